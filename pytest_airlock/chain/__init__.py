@@ -1,0 +1,1 @@
+"""JSON-RPC, anvil, contracts and snapshots."""

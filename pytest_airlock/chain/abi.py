@@ -1,0 +1,45 @@
+"""Calls by signature, on eth-abi, which is slow to import and so is loaded on first use."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pytest_airlock.chain.primitives import selector
+
+
+def encode(types: Sequence[str], values: Sequence[Any]) -> bytes:
+    import eth_abi
+
+    return eth_abi.encode(types, values)
+
+
+def decode(types: Sequence[str], data: bytes) -> tuple[Any, ...]:
+    import eth_abi
+
+    return eth_abi.decode(types, data)
+
+
+def calldata(signature: str, *arguments: Any) -> bytes:
+    return selector(signature) + encode(argument_types(signature), arguments)
+
+
+def argument_types(signature: str) -> list[str]:
+    """`f(uint256,(address,bool)[])` gives `uint256` and `(address,bool)[]`."""
+    types, depth = [""], 0
+    for character in signature[signature.index("(") + 1 : -1]:
+        depth += (character == "(") - (character == ")")
+        if character == "," and not depth:
+            types.append("")
+        else:
+            types[-1] += character
+    return types if types[0] else []
+
+
+def type_of(parameter: dict[str, Any]) -> str:
+    kind: str = parameter["type"]
+    if kind.startswith("tuple"):
+        return f"({','.join(map(type_of, parameter['components']))}){kind.removeprefix('tuple')}"
+    return kind
+
+
+def signature_of(entry: dict[str, Any]) -> str:
+    return f"{entry['name']}({','.join(map(type_of, entry['inputs']))})"

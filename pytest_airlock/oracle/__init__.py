@@ -1,0 +1,1 @@
+"""Proposal in, signed report on chain out."""

@@ -1,0 +1,1 @@
+"""One verdict, rendered many ways."""

@@ -1,0 +1,1 @@
+"""Deploying and driving the airlock contracts."""

@@ -1,0 +1,1 @@
+"""Finding, installing and running forge, anvil and solc."""

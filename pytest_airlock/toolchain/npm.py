@@ -1,0 +1,50 @@
+"""Unpacks exact npm packages into the cache, through the user's own npm."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+from pytest_airlock.errors import InputError, OutageError
+from pytest_airlock.toolchain.bundle import manifest
+from pytest_airlock.toolchain.cache import cache_root, cached_folder
+from pytest_airlock.toolchain.progress import announce
+
+
+def package(spec: str) -> Path:
+    """The files of `name@version`, downloaded on first use."""
+    return cached_folder(_entry(spec), lambda folder: _unpack(spec, folder))
+
+
+def is_installed(spec: str) -> bool:
+    return (cache_root() / _entry(spec)).is_dir()
+
+
+def link_libraries(lib: Path, *, groups: tuple[str, ...] = ("libraries",)) -> None:
+    """Make each library of the manifest's `groups` appear in the folder `lib`."""
+    lib.mkdir(parents=True, exist_ok=True)
+    for group in groups:
+        for name, spec in manifest()[group].items():
+            link, target = lib / name, package(spec)
+            if link.resolve() != target.resolve():
+                link.unlink(missing_ok=True)
+                link.symlink_to(target, target_is_directory=True)
+
+
+def _entry(spec: str) -> str:
+    return "npm/" + spec.removeprefix("@").replace("/", "-").replace("@", "-")
+
+
+def _unpack(spec: str, folder: Path) -> None:
+    npm = shutil.which("npm")
+    if npm is None:
+        raise InputError(f"{spec} is needed and npm is not on PATH. Install Node 20 or newer, then run this again.")
+
+    announce(f"installing {spec} (first run only)")
+    # Unlike `npm install`, this runs no scripts and follows no dependency to GitHub.
+    packed = subprocess.run([npm, "pack", "--ignore-scripts", spec], cwd=folder, capture_output=True, text=True)
+    if packed.returncode:
+        raise OutageError(f"npm could not download {spec}. Check `npm view {spec}`.\n{packed.stderr.strip()[-600:]}")
+
+    (archive,) = folder.glob("*.tgz")
+    subprocess.run(["tar", "-xzf", archive.name, "--strip-components=1"], cwd=folder, check=True)
+    archive.unlink()

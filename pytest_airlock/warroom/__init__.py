@@ -1,0 +1,1 @@
+"""The war room: one page, as a report or live."""
