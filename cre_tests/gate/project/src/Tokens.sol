@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: MIT
+pragma solidity ^0.8.24;
+
+import {ERC20Upgradeable} from "@openzeppelin/contracts-upgradeable/token/ERC20/ERC20Upgradeable.sol";
+import {UUPSUpgradeable} from "@openzeppelin/contracts/proxy/utils/UUPSUpgradeable.sol";
+import {AccessControlUpgradeable} from "@openzeppelin/contracts-upgradeable/access/AccessControlUpgradeable.sol";
+import {
+    AccessControlEnumerableUpgradeable
+} from "@openzeppelin/contracts-upgradeable/access/extensions/AccessControlEnumerableUpgradeable.sol";
+import {AccessManagedUpgradeable} from "@openzeppelin/contracts-upgradeable/access/manager/AccessManagedUpgradeable.sol";
+
+/// A token with no owner() and no upgrade path of its own.
+contract Plain is ERC20Upgradeable {
+    function initialize(address authority, address holder) external initializer {
+        __ERC20_init("Plain", "PLN");
+        _mint(holder, 1_000_000e18);
+        _entrust(authority);
+    }
+
+    function _entrust(address authority) internal virtual {}
+}
+
+contract PlainV2 is Plain {
+    event Migrated(uint256 version);
+
+    function migrate(uint256 version) external reinitializer(2) {
+        require(version == 2, "wrong version");
+        emit Migrated(version);
+    }
+}
+
+contract Draining is Plain {
+    function sweep(address from, uint256 amount) external {
+        _transfer(from, msg.sender, amount);
+    }
+}
+
+/// Its upgrader is packed into a private slot and named in no event.
+contract PrivateUups is Plain, UUPSUpgradeable {
+    uint32 private _epoch;
+    address private _governor;
+
+    function _entrust(address authority) internal override {
+        (_epoch, _governor) = (7, authority);
+    }
+
+    function _authorizeUpgrade(address) internal view virtual override {
+        require(msg.sender == _governor);
+    }
+}
+
+/// Accepts only implementations that say what they are.
+contract VettingUups is PrivateUups {
+    function family() external pure returns (string memory) {
+        return "plain";
+    }
+
+    function _authorizeUpgrade(address implementation) internal view override {
+        super._authorizeUpgrade(implementation);
+        require(keccak256(bytes(VettingUups(implementation).family())) == keccak256("plain"));
+    }
+}
+
+contract RoleUups is Plain, UUPSUpgradeable, AccessControlUpgradeable {
+    function _entrust(address authority) internal override {
+        _grantRole(DEFAULT_ADMIN_ROLE, msg.sender);
+        _grantRole(keccak256("STEWARD"), authority);
+    }
+
+    function _authorizeUpgrade(address) internal override onlyRole(keccak256("STEWARD")) {}
+}
+
+contract EnumerableUups is Plain, UUPSUpgradeable, AccessControlEnumerableUpgradeable {
+    function _entrust(address authority) internal override {
+        _grantRole(keccak256("STEWARD"), authority);
+    }
+
+    function _authorizeUpgrade(address) internal override onlyRole(keccak256("STEWARD")) {}
+}
+
+contract ManagedUups is Plain, UUPSUpgradeable, AccessManagedUpgradeable {
+    function _entrust(address authority) internal override {
+        __AccessManaged_init(authority);
+    }
+
+    function _authorizeUpgrade(address) internal override restricted {}
+}
+
+library Scale {
+    function double(uint256 value) external pure returns (uint256) {
+        return 2 * value;
+    }
+}
+
+library Fees {
+    function fee(uint256 value) external pure returns (uint256) {
+        return Scale.double(value) + 1;
+    }
+}
+
+contract Linked is Plain {
+    uint256 private immutable _base;
+    address public immutable treasury;
+
+    constructor(uint256 base, address treasury_) {
+        (_base, treasury) = (base, treasury_);
+    }
+
+    function fee() external view returns (uint256) {
+        return Fees.fee(_base);
+    }
+}
+
+contract Counter {
+    uint256 public count;
+
+    function initialize(address, address) external {}
+
+    function increment() external {
+        require(count < 3);
+        count++;
+    }
+}
+
+contract LeapingCounter is Counter {
+    function leap() external {
+        count += 100;
+    }
+}
