@@ -271,7 +271,14 @@ def write_proposal(proposal: ProposalFacts) -> Document:
         }
         for event in proposal.events
     ]
-    return {"id": proposal.id, "ready_block": proposal.ready_block, "head": proposal.head, "events": events}
+    return {
+        "id": proposal.id,
+        "proposed_block": proposal.proposed_block,
+        "ready_block": proposal.ready_block,
+        "head": proposal.head,
+        "events": events,
+        "lapsed": proposal.lapsed,
+    }
 
 
 def _read_proposal(proposal: Document) -> ProposalFacts:
@@ -286,7 +293,14 @@ def _read_proposal(proposal: Document) -> ProposalFacts:
         )
         for event in proposal["events"]
     )
-    return ProposalFacts(proposal["id"], proposal["ready_block"], proposal["head"], events)
+    return ProposalFacts(
+        proposal["id"],
+        proposal["proposed_block"],
+        proposal["ready_block"],
+        proposal["head"],
+        events,
+        proposal["lapsed"],
+    )
 
 
 def _optional(convert: Callable[[_From], _To], value: _From | None) -> _To | None:

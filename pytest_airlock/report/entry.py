@@ -19,11 +19,11 @@ class SourceLine:
 class Event:
     """One thing that happened to a proposal on chain."""
 
-    kind: Literal["proposed", "cleared", "vetoed", "executed"]
+    kind: Literal["proposed", "cleared", "seconded", "vetoed", "executed"]
     block: int
     transaction: str
     by_hand: bool = False
-    """The approver cleared it, or a guardian other than the oracle vetoed it."""
+    """A key holder cleared, seconded or vetoed it, not the oracle."""
     rule: Rule | None = None
     evidence_hash: str | None = None
 
@@ -31,11 +31,13 @@ class Event:
 @dataclass(frozen=True)
 class ProposalFacts:
     id: int
+    proposed_block: int
     ready_block: int
     head: int
     """The chain's newest block when these facts were read."""
     events: tuple[Event, ...] = ()
     """Oldest first."""
+    lapsed: Literal["void", "expired"] | None = None
 
 
 @dataclass(frozen=True)

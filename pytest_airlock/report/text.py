@@ -11,11 +11,15 @@ _COLOURS = {Outcome.CLEAR: 32, Outcome.VETO: 31, Outcome.UNDECIDED: 33}
 
 def render_text(entry: Entry, *, colour: bool = False) -> str:
     outcome = entry.verdict.outcome
-    label = f"\x1b[1;{_COLOURS[outcome]}m{outcome.upper()}\x1b[0m" if colour else outcome.upper()
+    label = painted(outcome.upper(), outcome) if colour else outcome.upper()
     lines = [f"{label} {wording.printable(entry.name)}".rstrip(), *map(wording.printable, _body(entry))]
     if entry.reproduce:
         lines += ["", "Reproduce", f"  {wording.escaped(entry.reproduce)}"]
     return "\n".join(lines)
+
+
+def painted(text: str, outcome: Outcome) -> str:
+    return f"\x1b[1;{_COLOURS[outcome]}m{text}\x1b[0m"
 
 
 def _body(entry: Entry) -> Iterator[str]:

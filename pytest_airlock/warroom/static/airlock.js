@@ -1,0 +1,63 @@
+// The drawing, and the words under it.
+
+const newAirlock = () => byId("airlock").content.firstElementChild.cloneNode(true);
+
+function pose(airlock, { phase, lock, elapsed }) {
+  Object.assign(airlock.dataset, { phase, lock });
+  airlock.style.setProperty("--elapsed", elapsed);
+}
+
+function door(key, tone, headline, detail) {
+  return el("div", { "data-tone": tone }, el("dt", t(key)), el("dd", el("strong", headline), el("span.quiet", detail)));
+}
+
+const atBlock = (block) => t("block", { block });
+
+function doors(item, standing) {
+  const { phase, tone, lock, clearance, executed } = standing;
+  if (!item.proposal) {
+    return [
+      door("door.outer", "grey", t("outer.unproposed"), item.block !== null && atBlock(item.block)),
+      door("door.chamber", tone, t(`phase.${phase}`), t(`depth.${item.depth}`)),
+      door("door.inner", lock === "locked" ? "grey" : "green", t(lock === "locked" ? "inner.would_lock" : "inner.would_open")),
+    ];
+  }
+  const { proposed_block: start, ready_block: ready } = item.proposal;
+  const arriving = phase === "arriving";
+  return [
+    door("door.outer", arriving ? "grey" : "blue", t(arriving ? "outer.open" : "outer.proposed"), !arriving && atBlock(start)),
+    door("door.chamber", arriving ? "grey" : tone, chamberWords(standing), t("chamber.ready", { count: ready - start, block: ready })),
+    lock === "locked"
+      ? door("door.inner", "grey", t("inner.locked"), t(standing.group === "held" ? "inner.needs" : "inner.never"))
+      : door("door.inner", lock === "hand" ? "amber" : "green", t(clearanceKey(clearance)),
+          executed ? t("inner.executed", { block: executed.block }) : atBlock(clearance.block)),
+  ];
+}
+
+function chamberWords({ phase, group, remaining, veto }) {
+  if (veto) return t("chamber.ejected", { block: veto.block });
+  if (group === "lapsed") return t(`phase.${phase}`);
+  return remaining ? t("blocks.left", { count: remaining }) : t("chamber.over");
+}
+
+// What the chain records of the decision.
+function rulings(item, { phase, group, veto, clearance, executed }) {
+  const ruling = (tone, headline, note, pairs = []) =>
+    el("div.ruling", { "data-tone": tone }, el("h3", headline), note && el("p", note), pairs.length > 0 && facts(pairs));
+  const proof = (event) => [["fact.evidence", event.evidence_hash], ["fact.transaction", event.transaction]];
+
+  if (veto) {
+    const headline = veto.rule ? `${ruleName(veto.rule)} · ${ruleWords(veto.rule)}` : t("veto.no_rule");
+    const note = [veto.by_hand && t("veto.hand"), clearance && t("veto.overrules")].filter(Boolean).join(" ");
+    return [ruling("red", headline, note, proof(veto))];
+  }
+  return [
+    group === "lapsed" && ruling("grey", t(`phase.${phase}`), t(`lapsed.${phase}`)),
+    clearance && ruling(
+      clearance.by_hand ? "amber" : "green",
+      t(clearanceKey(clearance)),
+      clearance.by_hand && t(`${clearanceKey(clearance)}.note`),
+      [...proof(clearance), ["fact.execution", executed?.transaction]],
+    ),
+  ];
+}
