@@ -1,0 +1,1 @@
+"""Reading bytecode without running it."""

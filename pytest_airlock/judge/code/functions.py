@@ -1,0 +1,57 @@
+"""A contract's functions. These are hints: hostile code can hide a function from both methods here."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import evmole
+
+from pytest_airlock.judge.code.metadata import metadata_start
+from pytest_airlock.judge.code.program import Program
+from pytest_airlock.judge.opcodes import HALTS
+
+_PUSH4 = 0x63
+
+
+class Function(NamedTuple):
+    selector: bytes
+    arguments: str
+    entry: int
+
+
+@lru_cache(maxsize=64)
+def functions_of(program: Program) -> dict[bytes, Function]:
+    found = evmole.contract_info(program.code, selectors=True, arguments=True).functions or []
+    functions = [Function(bytes.fromhex(one.selector), one.arguments or "", one.bytecode_offset) for one in found]
+    return {function.selector: function for function in sorted(functions)}
+
+
+def selectors_of(program: Program) -> list[bytes]:
+    """The dispatcher's selectors, and every other four-byte constant that the code compares something with."""
+    end = metadata_start(program.code)
+    offsets = [offset for offset in program.offsets if offset < end]
+    found = set(functions_of(program))
+    for index, offset in enumerate(offsets):
+        if program.code[offset] == _PUSH4:
+            following = [program.instruction(one).opcode.name for one in offsets[index + 1 : index + 3]]
+            if {"EQ", "GT", "LT"} & set(following[1:] if following[:1] == ["DUP"] else following[:1]):
+                found.add(program.instruction(offset).operand.to_bytes(4))
+    return sorted(found - {b"\xff" * 4})
+
+
+def fingerprint(program: Program, function: Function) -> int:
+    """Equal for two builds of a function whose instructions differ only in where they lie."""
+    order = {function.entry: 0}
+    pending, shape = [function.entry], []
+    while pending:
+        block = program.block(pending.pop())
+        last = block[-1]
+        onward = [] if last.opcode.name in HALTS or last.opcode.name == "JUMP" else [last.end]
+        for one in block:
+            is_label = one.end - one.offset == 3 and one.operand in program.jumpdests
+            onward += [one.operand] * is_label
+            shape.append((one.opcode, None if is_label else one.operand))
+        for start in onward:
+            if start not in order:
+                order[start] = len(order)
+                pending.append(start)
+    return hash(tuple(shape))

@@ -1,0 +1,26 @@
+"""The judge's one entry point."""
+
+from dataclasses import replace
+
+from pytest_airlock.chain.chain import Chain
+from pytest_airlock.errors import InputError
+from pytest_airlock.judge.case import Policy, Upgrade
+from pytest_airlock.judge.opcodes import GUARDED_OPCODES
+from pytest_airlock.judge.static import missing_approvals
+from pytest_airlock.judge.verdict import Rule, Verdict
+from pytest_airlock.judge.waivers import conclude, standing
+
+
+def judge_upgrade(chain: Chain, upgrade: Upgrade, policy: Policy) -> Verdict:
+    """After this upgrade, can anyone do harm? The chain is left as it was. An outage raises; it is no verdict."""
+    if unknown := sorted(policy.allowed_opcodes - GUARDED_OPCODES):
+        raise InputError(f"{', '.join(unknown)} cannot be allowed. Choose from {', '.join(sorted(GUARDED_OPCODES))}.")
+
+    approval_rules = [Rule.STRICT_CODEHASH] * policy.strict + [Rule.INIT_DATA] if policy.approvals else []
+    if standing(missing := missing_approvals(upgrade, policy), policy):
+        return conclude(missing, policy, checked=approval_rules)
+
+    from pytest_airlock.judge.probes.bounded import judge_bounded
+
+    verdict = judge_bounded(chain, upgrade, policy)
+    return replace(verdict, checked=tuple(rule for rule in Rule if rule in (*verdict.checked, *approval_rules)))

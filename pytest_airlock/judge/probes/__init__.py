@@ -1,0 +1,1 @@
+"""Depth `bounded`: a fixed list of calls, sent through `eth_simulateV1`."""
