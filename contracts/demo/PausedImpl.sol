@@ -3,11 +3,19 @@ pragma solidity ^0.8.28;
 
 import {DemoBTC} from "./DemoBTC.sol";
 
-/// @notice Where `breakGlass` points the demo token: balances can be read, and none can change.
+/// @notice Where `breakGlass` points the demo token. No balance can change, but views and `approve` work.
 contract PausedImpl is DemoBTC {
     error TokenPaused();
 
-    function _update(address, address, uint256) internal pure override {
+    function transfer(address, uint256) public pure override returns (bool) {
+        revert TokenPaused();
+    }
+
+    function transferFrom(address, address, uint256) public pure override returns (bool) {
+        revert TokenPaused();
+    }
+
+    function mint(address, uint256) external pure override {
         revert TokenPaused();
     }
 }

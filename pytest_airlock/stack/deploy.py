@@ -1,0 +1,167 @@
+"""Deploying through script/Deploy.s.sol.
+
+forge only rehearses the script against the node. Its transactions then go out through the chain's own `send`, so
+forge never sees a key, the node estimates the gas, and no broadcast file is left anywhere.
+"""
+
+import shutil
+import tempfile
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
+
+import orjson
+
+from pytest_airlock.chain import abi
+from pytest_airlock.chain.chain import Chain
+from pytest_airlock.chain.masking import mask_urls
+from pytest_airlock.chain.primitives import ZERO_ADDRESS, from_hex, to_address, to_hex
+from pytest_airlock.errors import InputError, OutageError
+from pytest_airlock.judge.discovery.facts import Call
+from pytest_airlock.stack.build import built_bundle, run_forge
+from pytest_airlock.stack.deployment import IMPLEMENTATIONS, Deployment
+from pytest_airlock.stack.interface import decode_values
+from pytest_airlock.stack.reading import AirlockReader
+
+# How the script configures a forwarder of its own. It tolerates (signers - 1) // 3 faults.
+DON_ID = 1
+CONFIG_VERSION = 1
+DEFAULT_DELAY_BLOCKS = 25
+
+_PLAN = "(address,address,address,address,address,uint64,address,address[],bytes32,address,bool)"
+_STACK = ["address"] * 7
+_CANDIDATES = ["address"] * 6
+_RETURN_BLOCK_NUMBER = "0x4360005260206000f3"
+
+
+@dataclass(frozen=True)
+class Roles:
+    owner: str
+    approver: str
+    emergency_guardian: str
+    attester: str
+
+
+class Options(TypedDict, total=False):
+    signers: Sequence[str]
+    """Deploys a KeystoneForwarder that accepts these. Give this or `forwarder`."""
+    forwarder: str | None
+    delay_blocks: int
+    workflow_id: bytes | None
+    workflow_owner: str | None
+    allow_mock_forwarder: bool
+    rpc_url: str | None
+    """Where forge finds the chain, if not at the chain's own URL."""
+
+
+def deploy_demo(chain: Chain, roles: Roles, *, sender: str, **options: Unpack[Options]) -> Deployment:
+    """The demo token behind a wired airlock, and the cards' candidates."""
+    call = abi.calldata(f"demo({_PLAN})", _plan(roles, sender, options))
+    start_block, returned = _run_script(chain, call, sender, options)
+    *addresses, holders = decode_values([*_STACK, *_CANDIDATES, "address[]"], returned)
+    return _describe(chain, roles, options, start_block, addresses, holders)
+
+
+def deploy_for_proxy(
+    chain: Chain, proxy: str, roles: Roles, *, sender: str, paused_impl: str | None = None, **options: Unpack[Options]
+) -> Deployment:
+    """An airlock that is not wired yet: see `hand_over_call`. The default paused implementation refuses every call."""
+    arguments = _plan(roles, sender, options), proxy, paused_impl or ZERO_ADDRESS
+    call = abi.calldata(f"forProxy({_PLAN},address,address)", *arguments)
+    start_block, returned = _run_script(chain, call, sender, options)
+    return _describe(chain, roles, options, start_block, decode_values(_STACK, returned), ())
+
+
+def hand_over_call(chain: Chain, deployment: Deployment) -> Call:
+    """The transaction that puts the proxy behind the airlock. Its sender is the ProxyAdmin's present owner."""
+    proxy_admin = AirlockReader(chain, deployment).proxy_admin
+    (owner,) = decode_values(["address"], chain.call(proxy_admin, abi.calldata("owner()")))
+    return Call(owner, proxy_admin, abi.calldata("transferOwnership(address)", deployment.airlock_admin))
+
+
+def _plan(roles: Roles, sender: str, options: Options) -> tuple[Any, ...]:
+    delay, workflow_id = options.get("delay_blocks", DEFAULT_DELAY_BLOCKS), options.get("workflow_id") or bytes(32)
+    if len(workflow_id) != 32:
+        raise InputError("A workflow id has 32 bytes: 0x and 64 hex digits.")
+    return (
+        sender,
+        *astuple(roles),
+        delay if 0 <= delay < 2**64 else 0,  # the script refuses 0, and states the bounds
+        options.get("forwarder") or ZERO_ADDRESS,
+        list(options.get("signers", ())),
+        workflow_id,
+        options.get("workflow_owner") or ZERO_ADDRESS,
+        options.get("allow_mock_forwarder", False),
+    )
+
+
+def _run_script(chain: Chain, call: bytes, sender: str, options: Options) -> tuple[int, bytes]:
+    """Gives the head before the first transaction, and what the script returned."""
+    start_block = chain.block_number
+    _check_block_numbers(chain, start_block)
+    url = options.get("rpc_url") or getattr(chain, "url", None) or getattr(chain.rpc, "url")  # noqa: B009
+    transactions, returned = _rehearse(url, call, sender)
+
+    for position, planned in enumerate(transactions):
+        request = planned["transaction"]
+        to = request.get("to") and to_address(request["to"])
+        receipt = chain.send(to, from_hex(request["input"]), sender=sender)
+        if not to and receipt.created != to_address(planned["contractAddress"]):
+            raise OutageError(
+                f"{sender} sent another transaction during the deployment, which stopped after {position + 1} of "
+                f"{len(transactions)}. Nothing of yours was handed over. Deploy again with that key left alone."
+            )
+    return start_block, returned
+
+
+def _rehearse(url: str, call: bytes, sender: str) -> tuple[list[dict[str, Any]], bytes]:
+    root = built_bundle()
+    # forge saves the URL, secret included, in its cache. So each run gets a private copy of the cache.
+    with tempfile.TemporaryDirectory(prefix="airlock-") as scratch:
+        cache = shutil.copytree(root / "cache", Path(scratch, "cache"))
+        arguments = ["script/Deploy.s.sol:Deploy", "--sig", to_hex(call), "--sender", sender, "--no-storage-caching"]
+        settings = {"FOUNDRY_ETH_RPC_URL": url, "FOUNDRY_CACHE_PATH": str(cache), "FOUNDRY_BROADCAST": scratch}
+        ran = run_forge(root, "script", "--json", *arguments, **settings)
+        if ran.returncode:
+            _, refused, reason = ran.stderr.rpartition("script failed: ")
+            if refused:
+                raise InputError(f"Nothing was deployed. {mask_urls(reason.strip()[:600])}")
+            raise OutageError(f"forge could not run the deploy script: {mask_urls(ran.stderr.strip())[-600:]}")
+
+        outcome, *_, files = (orjson.loads(line) for line in ran.stdout.splitlines() if line.startswith("{"))
+        return orjson.loads(Path(files["transactions"]).read_bytes())["transactions"], from_hex(outcome["returned"])
+
+
+def _check_block_numbers(chain: Chain, head: int) -> None:
+    seen = int(chain.rpc.call("eth_call", {"data": _RETURN_BLOCK_NUMBER}, hex(head)), 16)
+    # Some nodes run a call in the block after the one asked for.
+    if seen not in (head, head + 1):
+        raise InputError(
+            f"On this chain a contract sees block {seen} when the node is at block {head}, as on Arbitrum. "
+            "The oracle could not find the block that a proposal was made in, so an airlock cannot be used here."
+        )
+
+
+def _describe(
+    chain: Chain, roles: Roles, options: Options, start_block: int, addresses: list[str], holders: Sequence[str]
+) -> Deployment:
+    admin, receiver, forwarder, proxy, proxy_admin, paused_impl, *implementations = addresses
+    owner, approver, emergency_guardian, attester = map(to_address, astuple(roles))
+    return Deployment(
+        chain_id=chain.chain_id,
+        start_block=start_block,
+        airlock_admin=admin,
+        receiver=receiver,
+        proxy=proxy,
+        proxy_admin=proxy_admin,
+        owner=owner,
+        approver=approver,
+        attester=attester,
+        emergency_guardian=emergency_guardian,
+        forwarder=forwarder,
+        paused_impl=paused_impl,
+        delay_blocks=options.get("delay_blocks", DEFAULT_DELAY_BLOCKS),
+        holders=tuple(map(to_address, holders)),
+        implementations=dict(zip(IMPLEMENTATIONS, implementations, strict=False)),
+    )
