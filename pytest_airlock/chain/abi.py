@@ -5,6 +5,9 @@ from typing import Any
 
 from pytest_airlock.chain.primitives import selector
 
+Entry = dict[str, Any]
+"""One item of a JSON ABI: a function, an event, an error, or a parameter of one."""
+
 
 def encode(types: Sequence[str], values: Sequence[Any]) -> bytes:
     import eth_abi
@@ -34,12 +37,12 @@ def argument_types(signature: str) -> list[str]:
     return types if types[0] else []
 
 
-def type_of(parameter: dict[str, Any]) -> str:
+def type_of(parameter: Entry) -> str:
     kind: str = parameter["type"]
     if kind.startswith("tuple"):
         return f"({','.join(map(type_of, parameter['components']))}){kind.removeprefix('tuple')}"
     return kind
 
 
-def signature_of(entry: dict[str, Any]) -> str:
+def signature_of(entry: Entry) -> str:
     return f"{entry['name']}({','.join(map(type_of, entry['inputs']))})"

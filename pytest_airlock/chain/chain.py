@@ -1,69 +1,18 @@
 """Reading any node."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from pytest_airlock.chain.primitives import from_hex, to_address, to_hex
+from pytest_airlock.chain.catalog import Catalog
+from pytest_airlock.chain.primitives import from_hex, to_hex
+from pytest_airlock.chain.receipts import Log, Receipt
+from pytest_airlock.chain.reverts import Reverted
 from pytest_airlock.chain.rpc import Rpc, RpcError
-from pytest_airlock.errors import AirlockError
+from pytest_airlock.chain.values import AddressLike, address_of
+
+__all__ = ["BlockId", "Chain", "Log", "Receipt", "Reverted", "block_tag"]
 
 BlockId = int | str
-
-
-class Reverted(AirlockError):
-    """A call or a transaction reverted with `data`. The message is the decoded error, where an ABI knows it."""
-
-    exit_code = 1
-
-    def __init__(self, data: bytes, message: str = "") -> None:
-        super().__init__(message or f"reverted with {to_hex(data[:200])}")
-        self.data = data
-
-
-@dataclass(frozen=True)
-class Log:
-    address: str
-    topics: tuple[bytes, ...]
-    data: bytes
-    block: int
-    transaction: str
-
-    @classmethod
-    def parse(cls, raw: dict[str, Any]) -> "Log":
-        topics = tuple(map(from_hex, raw["topics"]))
-        return cls(
-            to_address(raw["address"]),
-            topics,
-            from_hex(raw["data"]),
-            int(raw["blockNumber"], 16),
-            raw["transactionHash"],
-        )
-
-
-@dataclass(frozen=True)
-class Receipt:
-    raw: dict[str, Any]
-
-    @property
-    def transaction(self) -> str:
-        return str(self.raw["transactionHash"])
-
-    @property
-    def block(self) -> int:
-        return int(self.raw["blockNumber"], 16)
-
-    @property
-    def succeeded(self) -> bool:
-        return bool(self.raw["status"] == "0x1")
-
-    @property
-    def created(self) -> str:
-        return to_address(self.raw["contractAddress"])
-
-    @property
-    def logs(self) -> list[Log]:
-        return [Log.parse(log) for log in self.raw["logs"]]
 
 
 class Chain:
@@ -71,6 +20,7 @@ class Chain:
 
     def __init__(self, rpc: Rpc) -> None:
         self.rpc = rpc
+        self.catalog = Catalog()
 
     @cached_property
     def chain_id(self) -> int:
@@ -80,32 +30,41 @@ class Chain:
     def block_number(self) -> int:
         return int(self.rpc.call("eth_blockNumber"), 16)
 
+    @property
+    def timestamp(self) -> int:
+        return int(self.header()["timestamp"], 16)
+
     def header(self, block: BlockId = "latest") -> dict[str, Any]:
         header: dict[str, Any] | None = self.rpc.call("eth_getBlockByNumber", block_tag(block), False)
         if header is None:
             raise RpcError({"message": f"header not found: the node does not have block {block}"})
         return header
 
-    def code(self, address: str, *, block: BlockId = "latest") -> bytes:
-        return from_hex(self.rpc.call("eth_getCode", address, block_tag(block)))
+    def code(self, address: AddressLike, *, block: BlockId = "latest") -> bytes:
+        return from_hex(self.rpc.call("eth_getCode", address_of(address), block_tag(block)))
 
-    def balance(self, address: str, *, block: BlockId = "latest") -> int:
-        return int(self.rpc.call("eth_getBalance", address, block_tag(block)), 16)
+    def balance(self, address: AddressLike, *, block: BlockId = "latest") -> int:
+        return int(self.rpc.call("eth_getBalance", address_of(address), block_tag(block)), 16)
 
-    def storage(self, address: str, slot: int, *, block: BlockId = "latest") -> int:
-        return int(self.rpc.call("eth_getStorageAt", address, hex(slot), block_tag(block)), 16)
+    def storage(self, address: AddressLike, slot: int, *, block: BlockId = "latest") -> int:
+        return int(self.rpc.call("eth_getStorageAt", address_of(address), hex(slot), block_tag(block)), 16)
 
     def call(
         self, to: str, data: bytes, *, sender: str | None = None, value: int = 0, block: BlockId = "latest"
     ) -> bytes:
         """The call's output. A revert raises Reverted; any other error is an outage."""
-        request = {"to": to, "data": to_hex(data), "from": sender, "value": hex(value)}
+        __tracebackhide__ = True
+        request = {"to": to, "data": to_hex(data)}
+        if sender:
+            request["from"] = sender
+        if value:
+            request["value"] = hex(value)
         try:
             return from_hex(self.rpc.call("eth_call", request, block_tag(block)))
         except RpcError as error:
-            if error.code == 3 or "revert" in str(error) or "EVM error" in str(error):
-                raise Reverted(from_hex(error.data) if isinstance(error.data, str) else b"") from None
-            raise
+            if error.revert_data is None:
+                raise
+            raise Reverted(error.revert_data, catalog=self.catalog) from None
 
     def send(
         self, to: str | None, data: bytes = b"", *, sender: str | None = None, value: int = 0, gas: int | None = None

@@ -1,12 +1,13 @@
 """JSON-RPC over a socket file or HTTP."""
 
+import re
 import socket
 import threading
+import time
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import orjson
 
@@ -15,25 +16,60 @@ from pytest_airlock.errors import OutageError
 
 Request = tuple[str, Sequence[Any]]
 
+_EXECUTION_FAILED = re.compile(
+    r"revert|EVM error|VM execution error|invalid opcode|invalid jump|out of gas|stack (under|over)flow", re.IGNORECASE
+)
+_RATE_LIMITED = re.compile(r"rate.?limit|too many requests|request (limit|rate)|credits|compute units", re.IGNORECASE)
+_UNREADABLE_SETTINGS = {
+    "anvil_autoImpersonateAccount": "impersonation",
+    "anvil_setBlockTimestampInterval": "block time",
+    "anvil_removeBlockTimestampInterval": "block time",
+}
+_LAGGING = re.compile(r"header not found|unknown block", re.IGNORECASE)
+
 
 class RpcError(OutageError):
     """The node answered with an error object."""
 
     def __init__(self, error: dict[str, Any]) -> None:
-        super().__init__(mask_urls(str(error.get("message"))))
+        text = mask_urls(str(error.get("message")))[:1000]
+        super().__init__("".join(character if character.isprintable() else " " for character in text))
         self.code = error.get("code")
         self.data = error.get("data")
+
+    @property
+    def revert_data(self) -> bytes | None:
+        """What the EVM gave back, if it was the EVM that failed and not the node."""
+        if self.code != 3 and not _EXECUTION_FAILED.search(str(self)):
+            return None
+        found = re.search(r"0x((?:[0-9a-fA-F]{2})*)", str(self.data))  # some nodes nest it, or put words first
+        return bytes.fromhex(found[1]) if found else b""
+
+    @property
+    def is_rate_limit(self) -> bool:
+        # Codes are no guide: Infura's -32005 also means too many logs.
+        return self.revert_data is None and (self.code == 429 or bool(_RATE_LIMITED.search(str(self))))
+
+    @property
+    def is_transient(self) -> bool:
+        """A rate limit, or a node behind a load balancer that lags."""
+        return self.is_rate_limit or (self.revert_data is None and bool(_LAGGING.search(str(self))))
 
 
 class Rpc(ABC):
     def call(self, method: str, *params: Any) -> Any:
+        __tracebackhide__ = True
         result = _result(self.exchange({"jsonrpc": "2.0", "id": 0, "method": method, "params": params}))
         if isinstance(result, RpcError):
             raise result
         return result
 
     def batch(self, requests: Sequence[Request]) -> list[Any]:
-        """One result per request, in order. A failed request gives its RpcError in place of a result."""
+        """One result per request, in order. A failed request gives its RpcError in place of a result.
+
+        The node may run them in any order, so none should depend on another.
+        """
+        __tracebackhide__ = True
         if not requests:
             return []
         replies = self.exchange(
@@ -46,6 +82,15 @@ class Rpc(ABC):
             raise _result(replies)
         return [_result(reply) for reply in sorted(replies, key=lambda reply: reply["id"])]
 
+    def gather(self, requests: Sequence[Request]) -> list[Any]:
+        """As `batch`, but the first failure is raised."""
+        __tracebackhide__ = True
+        results = self.batch(requests)
+        for result in results:
+            if isinstance(result, RpcError):
+                raise result
+        return results
+
     @abstractmethod
     def exchange(self, payload: Any) -> Any: ...
 
@@ -54,52 +99,130 @@ class Rpc(ABC):
 
 
 class IpcRpc(Rpc):
-    def __init__(self, path: Path) -> None:
-        self._socket = socket.socket(socket.AF_UNIX)
-        self._socket.connect(str(path))
-        self._replies = self._socket.makefile("rb")
+    """`explain_silence` gives the message for a node that has gone away."""
+
+    def __init__(
+        self, path: Path, *, timeout: float = 600, explain_silence: Callable[[], str] = lambda: "anvil is gone."
+    ) -> None:
+        self._path, self._timeout, self._explain_silence = path, timeout, explain_silence
         self._lock = threading.Lock()
+        self._socket: socket.socket | None = None
+        self.before_next_exchange: Callable[[], None] | None = None
+        """Called once, then cleared. It lets a snapshot wait until something uses the chain."""
+        self.unreadable_settings: dict[str, Request] = {
+            "impersonation": ("anvil_autoImpersonateAccount", [False]),
+            "block time": ("anvil_removeBlockTimestampInterval", []),
+        }
+        """The last request for each setting that anvil cannot report. A snapshot needs them."""
 
     def exchange(self, payload: Any) -> Any:
+        __tracebackhide__ = True
+        if hook := self.before_next_exchange:
+            self.before_next_exchange = None
+            hook()
+        for item in payload if isinstance(payload, list) else (payload,):
+            if setting := _UNREADABLE_SETTINGS.get(item["method"]):
+                self.unreadable_settings[setting] = item["method"], item["params"]
+        request = orjson.dumps(payload)
+        with self._lock:
+            try:
+                reply = self._round_trip(request)
+            except BaseException as error:
+                # After Ctrl-C or a test's timeout, the reply still to come would be taken for the next one's.
+                self.close()
+                if isinstance(error, TimeoutError) and str(error) == "timed out":
+                    raise OutageError(f"anvil gave no answer in {self._timeout:g} s.") from None
+                if isinstance(error, ConnectionError | FileNotFoundError):
+                    raise OutageError(self._explain_silence()) from None
+                raise
         try:
-            with self._lock:
-                self._socket.sendall(orjson.dumps(payload))
-                return orjson.loads(self._replies.readline())
-        except (OSError, orjson.JSONDecodeError):
-            raise OutageError("anvil stopped answering.") from None
+            return orjson.loads(reply)
+        except orjson.JSONDecodeError:
+            raise OutageError("anvil's answer is nested too deeply to read.") from None
 
     def close(self) -> None:
-        self._replies.close()
-        self._socket.close()
+        if self._socket:
+            self._socket.close()
+            self._socket = None
+
+    def _round_trip(self, request: bytes) -> bytes:
+        connection = self._socket or self._connect()
+        connection.sendall(request)
+        chunks = [connection.recv(65536)]
+        while chunks[-1][-1:] != b"\n":
+            if not chunks[-1]:
+                raise ConnectionResetError
+            chunks.append(connection.recv(262144))
+        return b"".join(chunks)
+
+    def _connect(self) -> socket.socket:
+        self._socket = socket.socket(socket.AF_UNIX)
+        self._socket.settimeout(self._timeout)
+        self._socket.connect(str(self._path))
+        return self._socket
 
 
 class HttpRpc(Rpc):
-    def __init__(self, url: str, *, timeout: float = 30) -> None:
-        from http.client import HTTPConnection, HTTPSConnection
+    """Safe to share between threads. Rate limits, lag and gateway errors are tried again, `retries` times."""
+
+    def __init__(self, url: str, *, timeout: float = 30, retries: int = 5) -> None:
+        from pytest_airlock.chain.endpoint import Endpoint
 
         self.url = url
-        parts = urlsplit(url)
-        self._path = f"{parts.path or '/'}?{parts.query}".removesuffix("?")
-        connection = HTTPSConnection if parts.scheme == "https" else HTTPConnection
-        self._connection = connection(parts.hostname or "", parts.port, timeout=timeout)
-        self._lock = threading.Lock()
+        self._endpoint = Endpoint(url, timeout=timeout)
+        self._retries = retries
+        self._largest_batch = 100
 
     def exchange(self, payload: Any) -> Any:
-        from http.client import HTTPException
-
-        with self._lock:
-            try:
-                self._connection.request(
-                    "POST", self._path, orjson.dumps(payload), {"Content-Type": "application/json"}
-                )
-                return orjson.loads(self._connection.getresponse().read())
-            except (OSError, HTTPException, orjson.JSONDecodeError) as error:
-                self._connection.close()
-                raise OutageError(mask_urls(f"{self.url} did not answer: {error}")) from None
+        __tracebackhide__ = True
+        requests = payload if isinstance(payload, list) else [payload]
+        replies: list[dict[str, Any]] = []
+        while len(replies) < len(requests):
+            part = requests[len(replies) : len(replies) + self._largest_batch]
+            if answers := self._patiently(part):
+                replies += answers
+            else:
+                self._largest_batch = len(part) // 2
+        return replies if isinstance(payload, list) else replies[0]
 
     def close(self) -> None:
-        self._connection.close()
+        self._endpoint.close()
+
+    def _patiently(self, requests: list[dict[str, Any]]) -> list[dict[str, Any]] | None:
+        """A reply for each request, or None if the provider will not take so many at once."""
+        from pytest_airlock.chain.endpoint import Busy
+
+        __tracebackhide__ = True
+        replies: dict[int, dict[str, Any]] = {}
+        waiting = requests
+        for attempt in range(self._retries + 1):
+            pause, is_last = 0.25 * 2**attempt, attempt == self._retries
+            try:
+                answers = self._endpoint.post(waiting)
+            except Busy as busy:
+                if busy.is_rate_limit and len(waiting) > 1 and attempt == min(1, self._retries):
+                    return None  # the batch alone may be over the limit
+                if is_last:
+                    raise OutageError(f"{busy} Tried {attempt + 1} times.") from None
+                pause = max(pause, busy.retry_after)
+            else:
+                if answers is None:
+                    return None
+                replies.update((id(request), answer) for request, answer in zip(waiting, answers, strict=True))
+                waiting = [request for request in waiting if _is_transient(replies[id(request)])]
+                if not waiting or is_last:
+                    break
+            time.sleep(pause)
+        for request in waiting:
+            if (error := _result(replies[id(request)])).is_rate_limit:
+                raise OutageError(mask_urls(f"{self.url} is rate limiting us: {error}. Use one with a higher limit."))
+        return [replies[id(request)] for request in requests]
+
+
+def _is_transient(reply: dict[str, Any]) -> bool:
+    result = _result(reply)
+    return isinstance(result, RpcError) and result.is_transient
 
 
 def _result(reply: dict[str, Any]) -> Any:
-    return RpcError(reply["error"]) if "error" in reply else reply["result"]
+    return RpcError(reply["error"]) if reply.get("error") else reply["result"]

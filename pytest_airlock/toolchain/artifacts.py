@@ -1,5 +1,6 @@
 """A compiled contract, read from a Foundry or Hardhat artifact."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -18,16 +19,60 @@ class Artifact:
     creation_code: str = field(repr=False)
     """Hex, which may hold placeholders for libraries."""
     raw: dict[str, Any] = field(default_factory=dict, repr=False)
+    source: str | None = None
+    """The Solidity file, from the project's root."""
+    find: "Callable[[str], Artifact] | None" = field(default=None, repr=False, compare=False)
+    """Gives another contract of the same build, by `path:Name`."""
 
     @classmethod
     def read(cls, path: Path) -> "Artifact":
         try:
             raw = orjson.loads(path.read_text(encoding="utf-8-sig"))
-            code = raw["bytecode"]
-            return cls(
-                raw.get("contractName", path.stem), raw["abi"], code if isinstance(code, str) else code["object"], raw
-            )
-        except (OSError, ValueError, KeyError, TypeError) as error:
+            code = raw["bytecode"] if isinstance(raw["bytecode"], str) else raw["bytecode"]["object"]
+            if not isinstance(code, str) or not isinstance(raw["abi"], list):
+                raise TypeError("`abi` is no list, or `bytecode` no text")
+        except OSError as error:
+            raise InputError(f"Cannot read the artifact {path}: {error.strerror}.") from None
+        except (ValueError, KeyError, TypeError) as error:
             raise InputError(
-                f"{path} is not a Foundry or Hardhat artifact ({error!r}). Give a JSON file with `abi` and `bytecode`."
+                f"{path} is not a Foundry or Hardhat artifact ({type(error).__name__}: {error}). "
+                "Give a JSON file with `abi` and `bytecode`."
             ) from None
+        name = raw.get("contractName", path.name.partition(".")[0])
+        return cls(name, raw["abi"], code, raw, raw.get("sourceName"), lambda other: _neighbour(path, raw, other))
+
+    @property
+    def libraries(self) -> dict[str, list[int]]:
+        """Each library that must be linked, as `path:Name`, and the offsets where its address goes."""
+        code = self.raw.get("bytecode")
+        references = (code if isinstance(code, dict) else self.raw).get("linkReferences", {})
+        return {
+            f"{source}:{name}": [place["start"] for place in places]
+            for source, names in references.items()
+            for name, places in names.items()
+        }
+
+    def library(self, name: str) -> "Artifact":
+        if self.find is None:
+            raise InputError(f"{self.name} needs the library {name}. Deploy it, and pass its address in `libraries`.")
+        return self.find(name)
+
+    def linked(self, addresses: Mapping[str, str]) -> str:
+        """The creation code, given the address of each of `libraries`."""
+        code = self.creation_code.removeprefix("0x")
+        for library, offsets in self.libraries.items():
+            for offset in offsets:
+                code = code[: 2 * offset] + addresses[library][2:].lower() + code[2 * offset + 40 :]
+        if "__" in code:
+            raise InputError(f"{self.name} has an unlinked library, and its artifact has no `linkReferences`.")
+        return "0x" + code
+
+
+def _neighbour(path: Path, raw: dict[str, Any], qualified_name: str) -> Artifact:
+    """Hardhat mirrors the source tree. Foundry keeps only the file's name."""
+    source, _, name = qualified_name.rpartition(":")
+    if "sourceName" in raw:
+        folder = path.parent.joinpath(*[".."] * len(Path(raw["sourceName"]).parts), source)
+    else:
+        folder = path.parent / ".." / Path(source).name
+    return Artifact.read(folder / f"{name}.json")

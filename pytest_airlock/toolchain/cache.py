@@ -1,15 +1,36 @@
 """The per-user cache. An entry is made once, under a lock, and appears whole or not at all."""
 
+import fcntl
 import os
 import shutil
-from collections.abc import Callable
+import tempfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import platformdirs
 
+from pytest_airlock.errors import InputError
+
 
 def cache_root() -> Path:
     return Path(os.environ.get("AIRLOCK_CACHE_DIR") or platformdirs.user_cache_dir("pytest-airlock")).absolute()
+
+
+@contextmanager
+def locked(subject: str) -> Iterator[None]:
+    """One thread or process at a time for each `subject`. The system frees the lock if its holder is killed."""
+    # Not filelock: every run takes this lock, and importing that costs as much as starting anvil.
+    path = cache_root() / "locks" / f"{zlib.crc32(os.fsencode(subject)):08x}"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        file = path.open("a")
+    except OSError as error:
+        raise InputError(f"Cannot write to {cache_root()}: {error.strerror}. Set AIRLOCK_CACHE_DIR.") from None
+    with file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield
 
 
 def cached_folder(name: str, fill: Callable[[Path], None]) -> Path:
@@ -18,14 +39,14 @@ def cached_folder(name: str, fill: Callable[[Path], None]) -> Path:
     if folder.is_dir():
         return folder
 
-    from filelock import FileLock
-
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{folder}.lock"):
+    with locked(name):
         if not folder.is_dir():
-            partial = Path(f"{folder}.partial")
-            shutil.rmtree(partial, ignore_errors=True)  # left by a killed run
-            partial.mkdir()
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            for abandoned in folder.parent.glob(f"{folder.name}.partial*"):
+                shutil.rmtree(abandoned, ignore_errors=True)
+            # A new name each time: the npm or tar of a killed run may still be writing to the old one.
+            partial = Path(tempfile.mkdtemp(prefix=f"{folder.name}.partial", dir=folder.parent))
+            partial.chmod(0o755)
             fill(partial)
             partial.rename(folder)
     return folder

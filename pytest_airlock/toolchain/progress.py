@@ -1,6 +1,7 @@
 """Where slow steps say what they are doing. A front door may redirect it."""
 
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -18,3 +19,13 @@ def announcing_to(listener: Callable[[str], None]) -> Iterator[None]:
         yield
     finally:
         _listeners.remove(listener)
+
+
+@contextmanager
+def announcing_if_slow(message: str, *, after: float = 1.5) -> Iterator[None]:
+    timer = threading.Timer(after, announce, [message])
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()

@@ -1,8 +1,11 @@
 """A Foundry project on disk: building it with its own settings, and finding its artifacts."""
 
 import os
+import shutil
 import subprocess
-from collections.abc import Mapping
+import tempfile
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -10,21 +13,45 @@ from typing import Any
 import orjson
 
 from pytest_airlock.errors import InputError
-from pytest_airlock.toolchain import tools
-from pytest_airlock.toolchain.artifacts import Artifact
+from pytest_airlock.toolchain import compilers, tools
+from pytest_airlock.toolchain.artifacts import Abi, Artifact
+from pytest_airlock.toolchain.cache import locked
+from pytest_airlock.toolchain.progress import announcing_if_slow
+
+_BUILD_INDEX = "solidity-files-cache.json"
+
+
+@dataclass(frozen=True)
+class ScriptRun:
+    returned: bytes
+    """ABI-encoded: the return values, or else the revert data."""
+    reverted: bool
+    failure: str
+    """Empty when all went well. It may hold the RPC URL."""
 
 
 class Project:
     def __init__(self, root: Path) -> None:
-        self.root = root
+        self.root = Path(root).absolute()
         self._built = False
+        self._artifacts: dict[str, Artifact] = {}
+
+    @classmethod
+    def containing(cls, folder: Path) -> "Project | None":
+        """The project whose foundry.toml is in `folder`, or nearest above it."""
+        folder = folder.absolute()
+        return next((cls(root) for root in (folder, *folder.parents) if (root / "foundry.toml").is_file()), None)
 
     def forge(self, *arguments: str, env: Mapping[str, str] | None = None) -> subprocess.CompletedProcess[str]:
-        """Run forge here, with a solc that the project accepts."""
-        return self._run(*arguments, env={"FOUNDRY_SOLC": str(tools.solc(self.config.get("solc"))), **(env or {})})
+        """Run forge here, with the compilers that the project needs."""
+        return compilers.run_with_compilers(
+            self.config.get("solc"), lambda chosen: self._run(*arguments, env={**chosen, **(env or {})})
+        )
 
     @cached_property
     def config(self) -> dict[str, Any]:
+        if not self.root.is_dir():
+            raise InputError(f"There is no Foundry project at {self.root}: it is not a folder.")
         shown = self._run("config", "--json", env={})
         if shown.returncode:
             raise InputError(f"forge cannot read {self.root / 'foundry.toml'}:\n{shown.stderr.strip()}")
@@ -32,21 +59,110 @@ class Project:
         return config
 
     def build(self) -> None:
-        if not self._built:
-            built = self.forge("build")
+        """Once for this object. Processes take turns, so the first one compiles and the others find it done."""
+        if self._built:
+            return
+        with announcing_if_slow(f"compiling {self.root}"), locked(str(self.root.resolve())):
+            built = self.forge("build", env={"FOUNDRY_LINT_LINT_ON_BUILD": "false"})
             if built.returncode:
-                raise InputError(f"`forge build` failed in {self.root}:\n{built.stderr.strip()}")
-            self._built = True
+                raise InputError(f"`forge build` failed in {self.root}:\n{(built.stderr or built.stdout).strip()}")
+            self._paths = self._read_index()
+        self._built = True
 
     def artifact(self, name: str) -> Artifact:
-        """The contract `Name` or `src/File.sol:Name`, built first."""
-        self.build()
-        source, _, contract = name.rpartition(":")
-        found = list((self.root / self.config["out"]).glob(f"**/{Path(source).name or '*'}/{contract}.json"))
-        if len(found) != 1:
-            raise InputError(f"{len(found)} contracts in {self.root} match {name}. Name one as src/File.sol:Contract.")
-        return Artifact.read(found[0])
+        """The contract `Name`, `src/File.sol:Name` or `src/File.sol`, built first."""
+        if name not in self._artifacts:
+            self.build()
+            source, contract = self._identify(name)
+            with locked(str(self.root.resolve())):
+                artifact = Artifact.read(self._paths[source, contract])
+            self._artifacts[name] = replace(artifact, name=contract, source=source, find=self.artifact)
+        return self._artifacts[name]
+
+    def abis(self) -> Iterator[Abi]:
+        """The ABI of every contract, if the project has been built."""
+        for path in self._paths.values() if self._built else ():
+            try:
+                yield Artifact.read(path).abi
+            except InputError:
+                continue
+
+    def run_script(
+        self, script: Artifact, *options: str, rpc_url: str, env: Mapping[str, str] | None = None
+    ) -> ScriptRun:
+        """Broadcast it. `chain.script.run_script` adds the sender, the arguments and the decoding."""
+        with tempfile.TemporaryDirectory(prefix="airlock-script-") as scratch:
+            shutil.copy(self._index_file, scratch)
+            settings = {
+                "FOUNDRY_BROADCAST": f"{scratch}/broadcast",
+                "FOUNDRY_CACHE_PATH": scratch,  # forge saves the URL there, in clear
+                "FOUNDRY_ETH_RPC_URL": rpc_url,  # out of the process list
+                "ETH_RPC_URL": rpc_url,
+                # Or the state of an edited fork would be cached as the real chain's.
+                "FOUNDRY_NO_STORAGE_CACHING": "true",
+            }
+            target = f"{script.source}:{script.name}"
+            run = self.forge("script", target, "--broadcast", "--json", *options, env={**settings, **(env or {})})
+
+        reports = [orjson.loads(line) for line in run.stdout.splitlines() if line.startswith("{")]
+        report = next((report for report in reports if "returned" in report), {})
+        # The report is printed before anything is sent, so only the exit code tells of success.
+        failed = run.returncode or not report
+        return ScriptRun(
+            bytes.fromhex(report.get("returned", "").removeprefix("0x")),
+            reverted=report.get("success") is False,
+            failure=(run.stderr.strip() or f"forge exited with code {run.returncode}")[-2000:] if failed else "",
+        )
+
+    @property
+    def _index_file(self) -> Path:
+        return self.root / str(self.config["cache_path"]) / _BUILD_INDEX
+
+    def _read_index(self) -> dict[tuple[str, str], Path]:
+        """From forge's own record, as out/ keeps the artifacts of deleted contracts and flattens folders."""
+        if not self._index_file.is_file():
+            return {}
+        paths, out = {}, self.root / self.config["out"]
+        for source, entry in orjson.loads(self._index_file.read_bytes())["files"].items():
+            for name, by_version in entry["artifacts"].items():
+                newest = by_version[max(by_version, key=compilers.version_key)]
+                paths[source, name] = out / (newest.get("default") or next(iter(newest.values())))["path"]
+        return paths
+
+    def _identify(self, name: str) -> tuple[str, str]:
+        file, _, contract = (f"{name}:" if name.endswith((".sol", ".vy")) else name).rpartition(":")
+        file = os.path.normpath(file).removeprefix(f"{self.root}/") if file else ""
+        found = [
+            (source, candidate)
+            for source, candidate in self._paths
+            if contract in ("", candidate) and (not file or f"/{source}".endswith(f"/{file}"))
+            if (self.root / source).exists()
+        ]
+        own_sources = f"{os.path.normpath(self.config['src'])}/"
+        for is_preferred in (
+            lambda source, _: source == file,
+            lambda source, _: source.startswith(own_sources),
+            lambda source, candidate: not contract and Path(source).name.partition(".")[0] == candidate,
+        ):
+            found = [pair for pair in found if is_preferred(*pair)] or found  # type: ignore[no-untyped-call]
+        if len(found) == 1:
+            return found[0]
+        if found:
+            choices = ", ".join(sorted(map(":".join, found)))
+            raise InputError(f"{name} matches {len(found)} contracts in {self.root}. Name one of: {choices}.")
+
+        from difflib import get_close_matches
+
+        names = {candidate.lower(): candidate for _, candidate in self._paths}
+        similar = [f" Did you mean {names[it]}?" for it in get_close_matches(contract.lower(), names, n=1)]
+        raise InputError(f"No contract in {self.root} matches {name}.{''.join(similar)}")
 
     def _run(self, *arguments: str, env: Mapping[str, str]) -> subprocess.CompletedProcess[str]:
         command = [str(tools.foundry_tool("forge")), *arguments]
-        return subprocess.run(command, cwd=self.root, env={**os.environ, **env}, capture_output=True, text=True)
+        # Without a foundry.toml, forge would look for one in the folders above.
+        if arguments[0] in ("build", "config") and "--root" not in arguments:
+            command += ["--root", str(self.root)]
+        environment = {**os.environ, "FOUNDRY_CACHE": "true", "NO_COLOR": "1", **env}
+        return subprocess.run(
+            command, cwd=self.root, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True
+        )

@@ -1,0 +1,90 @@
+"""Going back. `evm_revert` restores state and blocks; the node's settings and its pool are restored here."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from pytest_airlock.chain.rpc import Request, Rpc
+from pytest_airlock.errors import InputError
+
+_TRANSACTION_FIELDS = ("from", "to", "nonce", "gas", "value", "input", "accessList", "authorizationList")
+_SETTINGS: list[Request] = [
+    ("anvil_nodeInfo", ()),
+    ("anvil_getAutomine", ()),
+    ("anvil_getIntervalMining", ()),
+    ("eth_accounts", ()),  # lists impersonated addresses too
+    ("eth_coinbase", ()),
+    ("txpool_content", ()),
+]
+
+
+@dataclass(frozen=True)
+class Settings:
+    environment: dict[str, Any]
+    automine: bool
+    mining_interval: int | None
+    unlocked: list[str]
+    coinbase: str
+    pool: dict[str, Any]
+
+    @classmethod
+    def parse(cls, results: list[Any]) -> "Settings":
+        return cls(results[0]["environment"], *results[1:])
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Good for one `restore`, which also uses up every later snapshot."""
+
+    id: str
+    settings: Settings
+    unreadable: tuple[Request, ...]
+    """Requests that restore the settings which anvil has no way to report."""
+    pool: tuple[Request, ...]
+
+
+def take(rpc: Rpc, unreadable: tuple[Request, ...]) -> Snapshot:
+    id_, *results = rpc.gather([("evm_snapshot", ()), *_SETTINGS])
+    settings = Settings.parse(results)
+    waiting = [item for group in settings.pool.values() for by_nonce in group.values() for item in by_nonce.values()]
+    return Snapshot(id_, settings, unreadable, tuple(_resending(rpc, transaction) for transaction in waiting))
+
+
+def restore(rpc: Rpc, snapshot: Snapshot) -> None:
+    wanted, now = snapshot.settings, Settings.parse(rpc.gather(_SETTINGS))
+    if now.automine or now.mining_interval:
+        rpc.call("evm_setIntervalMining", 0)  # a running miner races with the revert
+    if now.pool != {"pending": {}, "queued": {}}:
+        rpc.call("anvil_dropAllTransactions")
+    if not rpc.call("evm_revert", snapshot.id):
+        raise InputError(
+            "The chain cannot go back: its snapshot is gone. Something reverted to an earlier one, or reset the node."
+        )
+
+    changes: list[Request] = [
+        ("anvil_setNextBlockBaseFeePerGas", [wanted.environment["baseFee"]]),
+        *snapshot.unreadable,
+        *(("anvil_stopImpersonatingAccount", [address]) for address in {*now.unlocked} - {*wanted.unlocked}),
+        *(("anvil_impersonateAccount", [address]) for address in {*wanted.unlocked} - {*now.unlocked}),
+    ]
+    if now.coinbase != wanted.coinbase:
+        changes.append(("anvil_setCoinbase", [wanted.coinbase]))
+    if now.environment["chainId"] != wanted.environment["chainId"]:
+        changes.append(("anvil_setChainId", [wanted.environment["chainId"]]))
+    if now.environment["gasLimit"] != wanted.environment["gasLimit"]:
+        changes.append(("evm_setBlockGasLimit", [wanted.environment["gasLimit"]]))
+    rpc.gather(changes)
+
+    for method, params in snapshot.pool:
+        rpc.call(method, *params)
+    if wanted.mining_interval:
+        rpc.call("evm_setIntervalMining", wanted.mining_interval)
+    elif wanted.automine:
+        rpc.call("evm_setAutomine", True)
+
+
+def _resending(rpc: Rpc, transaction: dict[str, Any]) -> Request:
+    if int(transaction["s"], 16) > 1:
+        return "eth_sendRawTransaction", [rpc.call("eth_getRawTransactionByHash", transaction["hash"])]
+    fees = ("maxFeePerGas", "maxPriorityFeePerGas") if "maxFeePerGas" in transaction else ("gasPrice",)
+    fields = {name: transaction[name] for name in (*_TRANSACTION_FIELDS, *fees) if name in transaction}
+    return "eth_sendUnsignedTransaction", [fields]
