@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: MIT
+pragma solidity ^0.8.28;
+
+import {IAirlockAdmin as I, Kind} from "../contracts/airlock/interfaces/IAirlockAdmin.sol";
+import {AirlockTest} from "./support/AirlockTest.sol";
+
+/// @notice Changes to the airlock itself, and the approvals that they need.
+contract ChangesTest is AirlockTest {
+    function test_addsAndRemovesAGuardian() public {
+        changeGuardian(NEW_KEY, true);
+        changeGuardian(NEW_KEY, true);
+        vm.assertTrue(airlock.isGuardian(NEW_KEY));
+        vm.assertEq(airlock.guardianCount(), 3);
+
+        changeGuardian(NEW_KEY, false);
+        vm.assertFalse(airlock.isGuardian(NEW_KEY));
+        vm.assertEq(airlock.guardianCount(), 2);
+    }
+
+    function test_aLongerDelayNeedsNoApprovalAndSparesEarlierProposals() public {
+        uint256 earlier = cleared(proposeUpgrade(v2));
+        pass(proposeDelay(100));
+
+        airlock.execute(earlier);
+        vm.assertEq(airlock.getProposal(proposeUpgrade(v1)).readyBlock, vm.getBlockNumber() + 100);
+        vm.assertEq(airlock.agreedDelayBlocks(), DELAY);
+    }
+
+    function test_anApprovedDelayIsTheAgreedOne() public {
+        for (uint64 delay = 10; delay <= 110; delay += 100) {
+            approve(changeKey(Kind.SetDelay, address(0), delay));
+            pass(proposeDelay(delay));
+            vm.assertEq(airlock.delayBlocks(), delay);
+            vm.assertEq(airlock.agreedDelayBlocks(), delay);
+        }
+    }
+
+    function test_changesThePausedImplementation() public {
+        uint256 rival = cleared(proposePausedImpl(v1));
+        approve(changeKey(Kind.SetPausedImpl, v2, uint256(v2.codehash)));
+        pass(proposePausedImpl(v2));
+
+        breakGlass(OWNER);
+        vm.assertEq(implementation(), v2);
+        expectRefused(rival, I.ProposalVoid.selector);
+    }
+
+    function test_changesToDifferentThingsDoNotVoidEachOther() public {
+        approve(changeKey(Kind.SetGuardian, NEW_KEY, 1));
+        approve(changeKey(Kind.SetGuardian, GUARDIAN, 0));
+        uint256[4] memory ids =
+            [proposeGuardian(NEW_KEY, true), proposeDelay(30), proposeGuardian(GUARDIAN, false), proposeUpgrade(v2)];
+
+        for (uint256 i; i < ids.length; ++i) {
+            pass(ids[i]);
+        }
+
+        vm.assertEq(implementation(), v2);
+    }
+
+    function test_waivesOnlyR10ToR12() public {
+        string[3] memory rules = ["GUARD/R10_STATE_PRESERVED", "GUARD/R11_PRIVILEGE", "GUARD/R12_UPGRADEABILITY"];
+        for (uint256 i; i < rules.length; ++i) {
+            bytes32 rule = keccak256(bytes(rules[i]));
+            vm.assertFalse(airlock.isApprovedCodehash(airlock.waiverKey(v2.codehash, rule)));
+            vm.prank(APPROVER);
+            airlock.waiveRule(v2.codehash, rule);
+
+            vm.assertTrue(airlock.isApprovedCodehash(airlock.waiverKey(v2.codehash, rule)));
+            vm.assertFalse(airlock.isApprovedCodehash(airlock.waiverKey(v1.codehash, rule)));
+            // Neither the code, nor init data that spells the rule.
+            vm.assertFalse(airlock.isApprovedCodehash(v2.codehash));
+            vm.assertFalse(airlock.isApprovedCodehash(keccak256(abi.encode(v2.codehash, rule))));
+        }
+
+        vm.expectRevert(abi.encodeWithSelector(I.NotWaivable.selector, RULE));
+        vm.prank(APPROVER);
+        airlock.waiveRule(v2.codehash, RULE);
+    }
+
+    function test_revert_clearedChangeWithoutApproval() public {
+        expectRefused(cleared(proposeGuardian(NEW_KEY, true)), I.NotApproved.selector);
+        expectRefused(cleared(proposeGuardian(GUARDIAN, false)), I.NotApproved.selector);
+        expectRefused(cleared(proposeDelay(DELAY - 1)), I.NotApproved.selector);
+        expectRefused(cleared(proposePausedImpl(v2)), I.NotApproved.selector);
+    }
+
+    function test_revert_ninthGuardian() public {
+        for (uint160 i; i < 6; ++i) {
+            changeGuardian(address(0x1000 + i), true);
+        }
+        approve(changeKey(Kind.SetGuardian, NEW_KEY, 1));
+        expectRefused(cleared(proposeGuardian(NEW_KEY, true)), I.GuardianBounds.selector);
+    }
+
+    function test_revert_lastGuardian() public {
+        changeGuardian(GUARDIAN, false);
+        approve(changeKey(Kind.SetGuardian, address(receiver), 0));
+        expectRefused(cleared(proposeGuardian(address(receiver), false)), I.GuardianBounds.selector);
+    }
+
+    function test_revert_withdrawingWhatIsNotApproved() public {
+        vm.expectRevert(abi.encodeWithSelector(I.NotApproved.selector, v2.codehash));
+        vm.prank(APPROVER);
+        airlock.withdrawApproval(v2.codehash);
+    }
+
+    function testFuzz_revert_notApprover(address caller) public {
+        vm.assume(caller != APPROVER);
+        vm.startPrank(caller);
+        vm.expectRevert(I.NotApprover.selector);
+        airlock.approveCodehash(v2.codehash);
+        vm.expectRevert(I.NotApprover.selector);
+        airlock.withdrawApproval(v2.codehash);
+        vm.expectRevert(I.NotApprover.selector);
+        airlock.waiveRule(v2.codehash, PRIVILEGE);
+    }
+}
