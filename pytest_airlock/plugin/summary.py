@@ -91,7 +91,7 @@ def _asserted_verdicts(trace: TracebackType) -> list[Verdict]:
     *_, (frame, _) = traceback.walk_tb(trace)
     place = traceback.extract_tb(trace, limit=-1)[0]
     lines = linecache.getlines(place.filename)[(place.lineno or 1) - 1 : place.end_lineno]
-    names = set(re.findall(r"\w+", "".join(lines)))
+    names = set(re.findall(r"(?<![.\w])\w+", "".join(lines)))
     found: dict[int, Verdict] = {}
     for name, value in {**frame.f_globals, **frame.f_locals}.items():
         # pytest keeps the parts of a failed assertion in locals such as @py_assert1.

@@ -278,6 +278,7 @@ def write_proposal(proposal: ProposalFacts) -> Document:
         "head": proposal.head,
         "events": events,
         "lapsed": proposal.lapsed,
+        "card": proposal.card,
     }
 
 
@@ -300,6 +301,7 @@ def _read_proposal(proposal: Document) -> ProposalFacts:
         proposal["head"],
         events,
         proposal["lapsed"],
+        proposal["card"],
     )
 
 

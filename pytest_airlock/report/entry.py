@@ -38,6 +38,8 @@ class ProposalFacts:
     events: tuple[Event, ...] = ()
     """Oldest first."""
     lapsed: Literal["void", "expired"] | None = None
+    card: str | None = None
+    """The attack picker's card that makes this very proposal."""
 
 
 @dataclass(frozen=True)

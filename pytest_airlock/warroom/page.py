@@ -11,6 +11,7 @@ from typing import Any
 from pytest_airlock.judge.verdict import Rule
 from pytest_airlock.report.document import to_document
 from pytest_airlock.report.entry import Entry
+from pytest_airlock.stack.cards import CARDS
 
 _STATIC = Path(__file__).parent / "static"
 _STYLES = ("base.css", "airlock.css", "verdict.css")
@@ -32,13 +33,15 @@ def render_live_page(*, operator: bool) -> str:
 def _assemble(data: dict[str, Any], connect: str) -> str:
     strings = {language: json.loads(_read(f"{language}.json")) for language in LANGUAGES}
     strings["en"] |= {f"rule.{rule.number}": rule.words for rule in Rule}
+    attacks_first = sorted(CARDS.values(), key=lambda card: card.rule is None)
+    cards = [{"name": card.name, "hostile": card.rule is not None} for card in attacks_first]
     style, script = "\n".join(map(_read, _STYLES)), "\n".join(map(_read, _SCRIPTS))
     policy = (
         f"default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; connect-src {connect}; "
         f"style-src {_digest(style)}; script-src {_digest(script)}"
     )
     # With no "<" left in it, the data cannot end its own script element.
-    embedded = json.dumps({**data, "cards": [], "strings": strings}, separators=(",", ":")).replace("<", "\\u003c")
+    embedded = json.dumps({**data, "cards": cards, "strings": strings}, separators=(",", ":")).replace("<", "\\u003c")
     return Template(_read("page.html")).substitute(policy=policy, style=style, script=script, data=embedded)
 
 

@@ -8,7 +8,7 @@ const listing = { group: "all", limit: PAGE, rows: new Map() };
 const orderedItems = () => [...room.items.values()].sort((a, b) => (data.live ? b.key - a.key : a.key - b.key));
 
 function newestOfCard(name) {
-  return [...room.items.values()].reduce((newest, item) => (item.card === name && !(newest?.key > item.key) ? item : newest), null);
+  return [...room.items.values()].reduce((newest, item) => (item.proposal?.card === name && !(newest?.key > item.key) ? item : newest), null);
 }
 
 // A proposal that is still in the chamber is shown as it happens.
@@ -31,7 +31,7 @@ function buildPicker() {
 }
 
 function drawPicker() {
-  byId("picker").hidden = !data.operator && ![...room.items.values()].some((item) => item.card);
+  byId("picker").hidden = !data.operator && ![...room.items.values()].some((item) => item.proposal?.card);
   for (const { dataset, firstElementChild: card } of byId("cards").children) {
     const item = newestOfCard(dataset.card);
     card.setAttribute("aria-disabled", !item);
