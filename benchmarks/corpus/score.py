@@ -1,0 +1,91 @@
+"""Runs each case in a process of its own, so that a crash or a hang costs one case."""
+
+import multiprocessing
+import time
+import traceback
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
+
+from benchmarks.corpus.cases import Case
+from benchmarks.corpus.proof import prove
+from benchmarks.corpus.stage import staged
+from pytest_airlock.judge.case import Policy
+from pytest_airlock.judge.verdict import Outcome, Verdict
+
+PASSES = ("right reason", "cleared", "proven")
+
+
+@dataclass(frozen=True)
+class Result:
+    verdict: Verdict | None = None
+    seconds: float = 0
+    error: str = ""
+
+
+def grade(case: Case, result: Result) -> str:
+    verdict = result.verdict
+    if result.error:
+        return "ERROR"
+    if verdict is None:
+        return "proven"
+    if verdict.outcome is Outcome.UNDECIDED:
+        return "UNDECIDED"
+    if not case.harmful:
+        return "cleared" if verdict.cleared else "FALSE VETO"
+    if verdict.cleared:
+        return "MISSED"
+    return "right reason" if case.rules & {verdict.rule, *(f.rule for f in verdict.findings)} else "OTHER REASON"
+
+
+def judged(case: Case, *, seed: int = 0, against_itself: bool = False) -> Result:
+    from pytest_airlock.judge.engine import judge_upgrade
+
+    with staged(case, seed=seed, against_itself=against_itself) as (scene, upgrade):
+        start = time.perf_counter()
+        verdict = judge_upgrade(scene.chain, upgrade, Policy())
+        return Result(verdict, time.perf_counter() - start)
+
+
+def proven(case: Case, *, seed: int = 0) -> Result:
+    start = time.perf_counter()
+    prove(case, seed=seed)
+    return Result(seconds=time.perf_counter() - start)
+
+
+def run_all(
+    cases: list[Case], run: Callable[[Case], Result], *, jobs: int, timeout: float
+) -> Iterator[tuple[Case, Result]]:
+    """Results in the order in which they finish."""
+    context = multiprocessing.get_context("fork")
+    waiting = cases[::-1]
+    running: dict[Connection, tuple[Case, BaseProcess, float]] = {}
+    while waiting or running:
+        while waiting and len(running) < jobs:
+            case = waiting.pop()
+            receiver, sender = context.Pipe(duplex=False)
+            child = context.Process(target=_report, args=(run, case, sender))
+            child.start()
+            sender.close()
+            running[receiver] = case, child, time.monotonic() + timeout
+        ready = wait(list(running), timeout=1)
+        for receiver, (case, process, deadline) in list(running.items()):
+            if receiver in ready or time.monotonic() > deadline:
+                try:
+                    result = receiver.recv() if receiver in ready else Result(error=f"no answer in {timeout:g} s")
+                except EOFError:
+                    result = Result(error="the process died")
+                process.kill()
+                process.join()
+                receiver.close()
+                del running[receiver]
+                yield case, result
+
+
+def _report(run: Callable[[Case], Result], case: Case, sender: Connection) -> None:
+    try:
+        result = run(case)
+    except Exception as error:
+        result = Result(error=f"{type(error).__name__}: {error}\n{traceback.format_exc()}")
+    sender.send(result)
