@@ -20,8 +20,9 @@ class Event:
     """One thing that happened to a proposal on chain."""
 
     kind: Literal["proposed", "cleared", "seconded", "vetoed", "executed"]
-    block: int
-    transaction: str
+    block: int | None = None
+    """None, like the transaction, when the node no longer has its log."""
+    transaction: str | None = None
     by_hand: bool = False
     """A key holder cleared, seconded or vetoed it, not the oracle."""
     rule: Rule | None = None
