@@ -39,6 +39,18 @@ contract DoorsTest is AirlockTest {
         }
     }
 
+    function test_progressShowsOnlyAPendingProposalAsLapsed() public {
+        uint64 expiry = airlock.getProposal(id).readyBlock + 7200;
+        uint256 rival = proposeUpgrade(v1);
+        assertProgress(rival, false, false, expiry);
+
+        pass(id);
+        assertProgress(rival, true, false, expiry);
+        vm.roll(expiry + 1);
+        assertProgress(rival, true, true, expiry);
+        assertProgress(id, false, false, expiry);
+    }
+
     function test_aHandClearanceOpensTheDoorAndIsNoVerdict() public {
         vm.prank(APPROVER);
         airlock.clear(id, "by hand");
@@ -179,6 +191,11 @@ contract DoorsTest is AirlockTest {
         breakGlass(OWNER);
         vm.expectRevert(I.AlreadyPaused.selector);
         breakGlass(GUARDIAN);
+    }
+
+    function assertProgress(uint256 which, bool isVoid, bool isExpired, uint64 expiry) private view {
+        (bool void_, bool expired, uint64 expiryBlock,) = airlock.progressOf(which);
+        vm.assertEq(abi.encode(void_, expired, expiryBlock), abi.encode(isVoid, isExpired, expiry));
     }
 
     function checkWindow(uint64 wait) private {

@@ -21,8 +21,7 @@ from pytest_airlock.errors import InputError, OutageError
 from pytest_airlock.judge.discovery.facts import Call
 from pytest_airlock.stack.build import built_bundle, run_forge
 from pytest_airlock.stack.deployment import IMPLEMENTATIONS, Deployment
-from pytest_airlock.stack.interface import decode_values
-from pytest_airlock.stack.reading import AirlockReader
+from pytest_airlock.stack.reading import AirlockReader, decode_as
 
 # How the script configures a forwarder of its own. It tolerates (signers - 1) // 3 faults.
 DON_ID = 1
@@ -59,7 +58,7 @@ def deploy_demo(chain: Chain, roles: Roles, *, sender: str, **options: Unpack[Op
     """The demo token behind a wired airlock, and the cards' candidates."""
     call = abi.calldata(f"demo({_PLAN})", _plan(roles, sender, options))
     start_block, returned = _run_script(chain, call, sender, options)
-    *addresses, holders = decode_values([*_STACK, *_CANDIDATES, "address[]"], returned)
+    *addresses, holders = decode_as([*_STACK, *_CANDIDATES, "address[]"], returned)
     return _describe(chain, roles, options, start_block, addresses, holders)
 
 
@@ -70,13 +69,13 @@ def deploy_for_proxy(
     arguments = _plan(roles, sender, options), proxy, paused_impl or ZERO_ADDRESS
     call = abi.calldata(f"forProxy({_PLAN},address,address)", *arguments)
     start_block, returned = _run_script(chain, call, sender, options)
-    return _describe(chain, roles, options, start_block, decode_values(_STACK, returned), ())
+    return _describe(chain, roles, options, start_block, decode_as(_STACK, returned), ())
 
 
 def hand_over_call(chain: Chain, deployment: Deployment) -> Call:
     """The transaction that puts the proxy behind the airlock. Its sender is the ProxyAdmin's present owner."""
     proxy_admin = AirlockReader(chain, deployment).proxy_admin
-    (owner,) = decode_values(["address"], chain.call(proxy_admin, abi.calldata("owner()")))
+    (owner,) = decode_as(["address"], chain.call(proxy_admin, abi.calldata("owner()")))
     return Call(owner, proxy_admin, abi.calldata("transferOwnership(address)", deployment.airlock_admin))
 
 
@@ -144,7 +143,7 @@ def _check_block_numbers(chain: Chain, head: int) -> None:
 
 
 def _describe(
-    chain: Chain, roles: Roles, options: Options, start_block: int, addresses: list[str], holders: Sequence[str]
+    chain: Chain, roles: Roles, options: Options, start_block: int, addresses: Sequence[str], holders: Sequence[str]
 ) -> Deployment:
     admin, receiver, forwarder, proxy, proxy_admin, paused_impl, *implementations = addresses
     owner, approver, emergency_guardian, attester = map(to_address, astuple(roles))

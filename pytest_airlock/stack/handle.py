@@ -3,16 +3,16 @@
 from typing import Any
 
 from pytest_airlock.chain import abi
-from pytest_airlock.chain.chain import Receipt, Reverted
+from pytest_airlock.chain.chain import Receipt
 from pytest_airlock.errors import InputError
 from pytest_airlock.judge.verdict import Rule
-from pytest_airlock.stack.interface import explain_revert, topic
+from pytest_airlock.stack.interface import topic
 from pytest_airlock.stack.proposals import ZERO_HASH, Proposal
 from pytest_airlock.stack.reading import AirlockReader
 
 
 class AirlockHandle(AirlockReader):
-    """Each method is one transaction. A refusal raises Reverted, with the contract's error as its message.
+    """Each method is one transaction. A refusal raises Reverted, which names the contract's error.
 
     `sender` defaults to the key whose job it is: the owner or the approver as the chain has them now, or the
     deployment's emergency guardian.
@@ -38,9 +38,9 @@ class AirlockHandle(AirlockReader):
         self._require_hardened("hand the proxy over")
         return self._propose("proposeHandOver(address)", successor, sender=sender)
 
-    def second(self, proposal_id: int, *, sender: str | None = None) -> Receipt:
+    def second(self, proposal: Proposal | int, *, sender: str | None = None) -> Receipt:
         self._require_hardened("second a proposal")
-        return self._as_approver("second(uint256)", proposal_id, sender=sender)
+        return self._as_approver("second(uint256)", int(proposal), sender=sender)
 
     def approve(self, key: bytes, *, sender: str | None = None) -> Receipt:
         return self._as_approver("approveCodehash(bytes32)", key, sender=sender)
@@ -53,15 +53,15 @@ class AirlockHandle(AirlockReader):
         self._require_hardened("waive a rule")
         return self._as_approver("waiveRule(bytes32,bytes32)", codehash, rule.hash, sender=sender)
 
-    def clear(self, proposal_id: int, evidence_hash: bytes, *, sender: str | None = None) -> Receipt:
-        return self._as_approver("clear(uint256,bytes32)", proposal_id, evidence_hash, sender=sender)
+    def clear(self, proposal: Proposal | int, evidence_hash: bytes, *, sender: str | None = None) -> Receipt:
+        return self._as_approver("clear(uint256,bytes32)", int(proposal), evidence_hash, sender=sender)
 
-    def veto(self, proposal_id: int, rule_hash: bytes = ZERO_HASH, *, sender: str | None = None) -> Receipt:
+    def veto(self, proposal: Proposal | int, rule_hash: bytes = ZERO_HASH, *, sender: str | None = None) -> Receipt:
         guardian = sender or self.deployment.emergency_guardian
-        return self._send("veto(uint256,bytes32)", proposal_id, rule_hash, sender=guardian)
+        return self._send("veto(uint256,bytes32)", int(proposal), rule_hash, sender=guardian)
 
-    def execute(self, proposal_id: int, *, sender: str | None = None) -> Receipt:
-        return self._send("execute(uint256)", proposal_id, sender=sender)
+    def execute(self, proposal: Proposal | int, *, sender: str | None = None) -> Receipt:
+        return self._send("execute(uint256)", int(proposal), sender=sender)
 
     def break_glass(self, *, sender: str | None = None) -> Receipt:
         return self._send("breakGlass()", sender=sender or self.deployment.emergency_guardian)
@@ -81,10 +81,6 @@ class AirlockHandle(AirlockReader):
             return self.chain.send(self.address, abi.calldata(signature, *arguments), sender=sender)
         except EncodingError as error:
             raise InputError(f"An argument does not fit {signature}: {error}") from None
-        except Reverted as refusal:
-            if not refusal.data:
-                raise
-            raise Reverted(refusal.data, explain_revert(refusal.data)) from None
 
     def _require_hardened(self, action: str) -> None:
         if not self.hardened:

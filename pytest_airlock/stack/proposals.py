@@ -53,6 +53,9 @@ class Proposal:
     """The last block in which it can execute. None on the original contracts, where nothing expires."""
     seconder: str | None = None
 
+    def __int__(self) -> int:
+        return self.id
+
     @property
     def digest(self) -> bytes:
         """What a verdict is bound to."""

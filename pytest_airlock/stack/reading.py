@@ -6,10 +6,11 @@ from functools import cached_property, partial
 from typing import Any
 
 from pytest_airlock.chain import abi
-from pytest_airlock.chain.chain import BlockId, Chain, Reverted, block_tag
+from pytest_airlock.chain.chain import BlockId, Chain, block_tag
 from pytest_airlock.chain.logs import LogReader
 from pytest_airlock.chain.primitives import ZERO_ADDRESS, from_hex, keccak, to_address, to_hex
 from pytest_airlock.chain.rpc import RpcError
+from pytest_airlock.chain.values import Struct, decode_values
 from pytest_airlock.errors import InputError, OutageError
 from pytest_airlock.judge.case import Approvals
 from pytest_airlock.judge.discovery.proxies import IMPLEMENTATION_SLOT
@@ -17,13 +18,12 @@ from pytest_airlock.judge.verdict import Waiver
 from pytest_airlock.stack import approvals
 from pytest_airlock.stack.approvals import WAIVABLE, Standing
 from pytest_airlock.stack.deployment import Deployment
-from pytest_airlock.stack.interface import decode_values, topic
+from pytest_airlock.stack.interface import ABI, topic
 from pytest_airlock.stack.proposals import Kind, Proposal, Status
 
 Read = Callable[[Sequence[tuple[str, bytes]], BlockId], Sequence[bytes | None]]
 """Runs calls, each `(to, data)`, at one block. A call that reverts gives None."""
 
-_BATCH_SIZE = 100  # the most that several public providers accept
 _PROPOSAL_FIELDS = "uint8,uint8,address,address,uint256,bytes32,bytes32,uint64,uint64,uint256"
 
 
@@ -52,6 +52,7 @@ class AirlockReader:
     def __init__(self, chain: Chain, deployment: Deployment, read: Read | None = None) -> None:
         self.chain, self.deployment = chain, deployment
         self.address = deployment.airlock_admin
+        chain.catalog.learn(ABI)
         self._read = read or partial(read_in_batches, chain)
 
     @cached_property
@@ -84,9 +85,9 @@ class AirlockReader:
         ]
         return Settings(*self._views(views, block))
 
-    def proposal(self, proposal_id: int, *, block: BlockId = "latest") -> Proposal:
+    def proposal(self, proposal: Proposal | int, *, block: BlockId = "latest") -> Proposal:
         """An id that nobody has proposed has the status NONE."""
-        return self.proposals([proposal_id], block=block)[0]
+        return self.proposals([int(proposal)], block=block)[0]
 
     def proposals(self, ids: Iterable[int] | None = None, *, block: BlockId = "latest") -> list[Proposal]:
         ids = list(range(1, self.next_id(block=block)) if ids is None else ids)
@@ -166,15 +167,13 @@ class AirlockReader:
         return self._views([_View(signature, returns, arguments)], block)[0]
 
     def _views(self, views: Sequence[_View], block: BlockId) -> list[Any]:
-        from eth_abi.exceptions import DecodingError
-
         targets = [self.deployment.receiver if view.on_receiver else self.address for view in views]
         calls = [(to, abi.calldata(view.signature, *view.arguments)) for to, view in zip(targets, views, strict=True)]
         values = []
         for to, view, output in zip(targets, views, self._read(calls, block), strict=True):
             try:
-                decoded = decode_values(view.returns.split(","), output or b"")
-            except (DecodingError, OverflowError):
+                decoded = decode_as(view.returns.split(","), output or b"")
+            except ValueError:
                 raise InputError(
                     f"{to} does not answer {view.signature} as an airlock would, at block {block}. "
                     "Check that the deployment file belongs to this chain."
@@ -186,20 +185,15 @@ class AirlockReader:
 def read_in_batches(chain: Chain, calls: Sequence[tuple[str, bytes]], block: BlockId) -> list[bytes | None]:
     """A `Read` through JSON-RPC batches."""
     requests = [("eth_call", [{"to": to, "data": to_hex(data)}, block_tag(block)]) for to, data in calls]
-    starts = range(0, len(requests), _BATCH_SIZE)
-    replies = [reply for start in starts for reply in chain.rpc.batch(requests[start : start + _BATCH_SIZE])]
-    return [
-        _read_alone(chain, *call, block) if isinstance(reply, RpcError) else from_hex(reply)
-        for call, reply in zip(calls, replies, strict=True)
-    ]
+    replies = chain.rpc.batch(requests)
+    for reply in replies:
+        if isinstance(reply, RpcError) and reply.revert_data is None:
+            raise reply
+    return [None if isinstance(reply, RpcError) else from_hex(reply) for reply in replies]
 
 
-def _read_alone(chain: Chain, to: str, data: bytes, block: BlockId) -> bytes | None:
-    """Tells a revert from an outage."""
-    try:
-        return chain.call(to, data, block=block)
-    except Reverted:
-        return None
+def decode_as(types: Sequence[str], data: bytes) -> Struct:
+    return decode_values([{"type": kind} for kind in types], data)
 
 
 def _approval(key: bytes) -> _View:
@@ -207,7 +201,7 @@ def _approval(key: bytes) -> _View:
 
 
 def _proposal(
-    proposal_id: int, fields: list[Any], clearance: bytes, judged: bool, progress: list[Any] | None = None
+    proposal_id: int, fields: Struct, clearance: bytes, judged: bool, progress: Struct | None = None
 ) -> Proposal:
     kind, status, *rest = fields
     void, expired, expiry_block, seconder = progress or (False, False, None, ZERO_ADDRESS)
