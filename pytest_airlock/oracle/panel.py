@@ -1,0 +1,77 @@
+"""The nodes and their providers: one proposal in, at most one agreed verdict out."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from pytest_airlock.config.oracle import OracleConfig
+from pytest_airlock.errors import InputError
+from pytest_airlock.judge.verdict import Verdict
+from pytest_airlock.oracle import quorum
+from pytest_airlock.oracle.examination import Case, Examiner
+from pytest_airlock.oracle.providers import Provider, ask
+from pytest_airlock.oracle.quorum import Answer
+from pytest_airlock.stack.proposals import Kind
+
+_MOST_REMEMBERED = 1_000
+
+
+@dataclass(frozen=True)
+class Ruling:
+    answers: Mapping[str, Answer]
+    verdict: Verdict | None = None
+    nodes: Collection[str] = ()
+    """Those that share the verdict, and so may sign it."""
+    problem: str = ""
+    """Why there is no verdict."""
+
+
+class Panel:
+    def __init__(
+        self, providers: Sequence[Provider], nodes: Sequence[str], examiner: Examiner, config: OracleConfig
+    ) -> None:
+        if unknown := sorted(set(config.nodes) - set(nodes)):
+            raise InputError(f"oracle.nodes names {unknown[0]}, and there is no such key. Name nodes as their keys.")
+        labels = [provider.label for provider in providers]
+        self.providers, self._examiner, self._config = providers, examiner, config
+        # Behind a forwarder that checks no signatures there are no node keys, and one nameless node decides.
+        self._nodes = {node: config.nodes.get(node, labels) for node in nodes or [""]}
+        self._remembered: dict[tuple[int, bytes], dict[str, Answer]] = {}
+
+    def rule_on(self, case: Case, *, out_of_time: bool) -> Ruling:
+        """The judge is deterministic, so nodes that share a provider share its answer too."""
+        key = case.proposal.id, case.block_hash
+        answers = self._remembered.pop(key, {})
+        self._ask(case, answers, [provider for provider in self.providers if not provider.is_resting])
+        ruling = self._decide(answers, out_of_time=False)
+        if ruling.verdict is None and out_of_time:
+            # One more chance for each before a veto, unless it has had its share of this run's HTTP calls.
+            metered = {provider.label for provider in self.providers if provider.meter} & set(answers)
+            self._ask(case, answers, [provider for provider in self.providers if provider.label not in metered])
+            ruling = self._decide(answers, out_of_time=True)
+        if ruling.verdict is None and case.proposal.kind is Kind.UPGRADE and len(self._remembered) < _MOST_REMEMBERED:
+            self._remembered[key] = {label: one for label, one in answers.items() if isinstance(one, Verdict)}
+        return ruling
+
+    def _ask(self, case: Case, answers: dict[str, Answer], providers: Sequence[Provider]) -> None:
+        silent = [provider for provider in providers if not isinstance(answers.get(provider.label), Verdict)]
+        answers |= ask(
+            silent, lambda reader, fork_at: self._examiner.examine(reader, case, fork_at), self._config.answer_timeout
+        )
+
+    def _decide(self, given: Mapping[str, Answer], *, out_of_time: bool) -> Ruling:
+        answers = {provider.label: given.get(provider.label, provider.last_failure) for provider in self.providers}
+        verdicts = {
+            node: quorum.node_verdict(
+                {label: answers[label] for label in labels},
+                self._config.quorum,
+                out_of_time=out_of_time,
+                depth=self._config.judge_depth,
+            )
+            for node, labels in self._nodes.items()
+        }
+        if agreed := quorum.consensus(verdicts):
+            return Ruling(answers, *agreed)
+        if all(verdict is None for verdict in verdicts.values()):
+            return Ruling(answers, problem=f"too few providers have answered ({quorum.describe(answers)})")
+        views = {node: "too few answers" if verdict is None else verdict for node, verdict in verdicts.items()}
+        return Ruling(answers, problem=f"the nodes have no consensus ({quorum.describe(views)})")
