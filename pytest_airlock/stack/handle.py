@@ -2,13 +2,12 @@
 
 from typing import Any
 
-from pytest_airlock.chain import abi
 from pytest_airlock.chain.chain import Receipt
 from pytest_airlock.errors import InputError
 from pytest_airlock.judge.verdict import Rule
 from pytest_airlock.stack.interface import topic
 from pytest_airlock.stack.proposals import ZERO_HASH, Proposal
-from pytest_airlock.stack.reading import AirlockReader
+from pytest_airlock.stack.reading import AirlockReader, encode_as
 
 
 class AirlockHandle(AirlockReader):
@@ -75,12 +74,8 @@ class AirlockHandle(AirlockReader):
         return self._send(signature, *arguments, sender=sender or self._view("approver()", "address"))
 
     def _send(self, signature: str, *arguments: Any, sender: str | None) -> Receipt:
-        from eth_abi.exceptions import EncodingError
-
-        try:
-            return self.chain.send(self.address, abi.calldata(signature, *arguments), sender=sender)
-        except EncodingError as error:
-            raise InputError(f"An argument does not fit {signature}: {error}") from None
+        __tracebackhide__ = True
+        return self.chain.send(self.address, encode_as(signature, *arguments), sender=sender)
 
     def _require_hardened(self, action: str) -> None:
         if not self.hardened:

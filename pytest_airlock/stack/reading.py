@@ -8,9 +8,9 @@ from typing import Any
 from pytest_airlock.chain import abi
 from pytest_airlock.chain.chain import BlockId, Chain, block_tag
 from pytest_airlock.chain.logs import LogReader
-from pytest_airlock.chain.primitives import ZERO_ADDRESS, from_hex, keccak, to_address, to_hex
+from pytest_airlock.chain.primitives import ZERO_ADDRESS, from_hex, keccak, selector, to_address, to_hex
 from pytest_airlock.chain.rpc import RpcError
-from pytest_airlock.chain.values import Struct, decode_values
+from pytest_airlock.chain.values import Struct, decode_values, encode_values
 from pytest_airlock.errors import InputError, OutageError
 from pytest_airlock.judge.case import Approvals
 from pytest_airlock.judge.discovery.proxies import IMPLEMENTATION_SLOT
@@ -168,7 +168,7 @@ class AirlockReader:
 
     def _views(self, views: Sequence[_View], block: BlockId) -> list[Any]:
         targets = [self.deployment.receiver if view.on_receiver else self.address for view in views]
-        calls = [(to, abi.calldata(view.signature, *view.arguments)) for to, view in zip(targets, views, strict=True)]
+        calls = [(to, encode_as(view.signature, *view.arguments)) for to, view in zip(targets, views, strict=True)]
         values = []
         for to, view, output in zip(targets, views, self._read(calls, block), strict=True):
             try:
@@ -190,6 +190,13 @@ def read_in_batches(chain: Chain, calls: Sequence[tuple[str, bytes]], block: Blo
         if isinstance(reply, RpcError) and reply.revert_data is None:
             raise reply
     return [None if isinstance(reply, RpcError) else from_hex(reply) for reply in replies]
+
+
+def encode_as(signature: str, *arguments: Any) -> bytes:
+    try:
+        return selector(signature) + encode_values([{"type": it} for it in abi.argument_types(signature)], arguments)
+    except InputError as error:
+        raise InputError(f"{signature.partition('(')[0]}: {error}") from None
 
 
 def decode_as(types: Sequence[str], data: bytes) -> Struct:
