@@ -67,37 +67,37 @@ class OracleConfig(_Section):
     """docs/operator.md explains each setting."""
 
     deployment: str = "deployment.json"
-    providers: tuple[Provider, ...] = Field((), max_length=5)
-    min_agree: int | None = Field(None, ge=1)
+    providers: tuple[Provider, ...] = Field(default=(), max_length=5)
+    min_agree: int | None = Field(default=None, ge=1)
     nodes: dict[str, tuple[str, ...]] = {}
     profile: Annotated[Literal["default", "cre"], _AnyCase] = "default"
     depth: Annotated[Depth | None, _AnyCase] = None
 
-    holders: tuple[_Address, ...] = Field((), max_length=8)
-    watch: tuple[_Address, ...] = Field((), max_length=8)
+    holders: tuple[_Address, ...] = Field(default=(), max_length=8)
+    watch: tuple[_Address, ...] = Field(default=(), max_length=8)
     strict: bool = False
     allowed_opcodes: tuple[Annotated[str, AfterValidator(_opcode)], ...] = ()
     invariants: tuple[str, ...] = ()
     acknowledge_skipped_rules: bool = False
-    call_gas: int = Field(1_000_000, ge=21_000)
-    read_gas: int = Field(200_000, ge=21_000)
-    max_calls: int = Field(250, ge=80, le=400)
-    sim_requests: int = Field(2, ge=1, le=4)
+    call_gas: int = Field(default=1_000_000, ge=21_000)
+    read_gas: int = Field(default=200_000, ge=21_000)
+    max_calls: int = Field(default=250, ge=80, le=400)
+    sim_requests: int = Field(default=2, ge=1, le=4)
 
-    request_timeout: float = Field(10, gt=0, le=600)
-    answer_timeout: float = Field(120, gt=0, le=3600)
-    veto_margin_blocks: int = Field(5, ge=1)
-    poll_seconds: float = Field(2, gt=0, le=600)
-    sweep_seconds: float = Field(60, gt=0, le=86_400)
-    sweep_window: int | None = Field(None, ge=1)
+    request_timeout: float = Field(default=10, gt=0, le=600)
+    answer_timeout: float = Field(default=120, gt=0, le=3600)
+    veto_margin_blocks: int = Field(default=5, ge=1)
+    poll_seconds: float = Field(default=2, gt=0, le=600)
+    sweep_seconds: float = Field(default=60, gt=0, le=86_400)
+    sweep_window: int | None = Field(default=None, ge=1)
     multicall: _Address = MULTICALL3
 
-    gas_limit: int = Field(2_000_000, ge=300_000, le=10_000_000)
-    report_grace_blocks: int = Field(50, ge=1, le=100_000)
-    max_fee_gwei: float = Field(500, gt=0, allow_inf_nan=False)
-    resend_seconds: float = Field(30, gt=0, le=3600)
-    don_id: int = Field(1, ge=0, lt=2**32)
-    don_config_version: int = Field(1, ge=0, lt=2**32)
+    gas_limit: int = Field(default=2_000_000, ge=300_000, le=10_000_000)
+    report_grace_blocks: int = Field(default=50, ge=1, le=100_000)
+    max_fee_gwei: float = Field(default=500, gt=0, allow_inf_nan=False)
+    resend_seconds: float = Field(default=30, gt=0, le=3600)
+    don_id: int = Field(default=1, ge=0, lt=2**32)
+    don_config_version: int = Field(default=1, ge=0, lt=2**32)
 
     @property
     def judge_depth(self) -> Depth:

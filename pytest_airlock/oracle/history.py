@@ -76,6 +76,12 @@ class History:
         self._logs = LogReader(chain.rpc, [deployment.airlock_admin, deployment.receiver])
         self._start_over()
 
+    def _start_over(self) -> None:
+        self._settled, self._settled_hash = self._deployment.start_block - 1, ""
+        self._events: list[Event] = []
+        self._proposals: dict[int, Proposal] = {}
+        self._gap: str | None = None
+
     def refresh(self) -> Overview:
         head = self._chain.block_number
         if self._settled_hash and (head < self._settled or self._hash_of(self._settled) != self._settled_hash):
@@ -101,12 +107,6 @@ class History:
             by_id[_proposal_id(event)].append(event)
         records = (self._record(known[id_], by_id[id_]) for id_ in range(1, next_id))
         return Overview(head, settings, tuple(records), tuple(by_id[None]), self._gap)
-
-    def _start_over(self) -> None:
-        self._settled, self._settled_hash = self._deployment.start_block - 1, ""
-        self._events: list[Event] = []
-        self._proposals: dict[int, Proposal] = {}
-        self._gap: str | None = None
 
     def _hash_of(self, block: int) -> str:
         return str(self._chain.header(block)["hash"])

@@ -85,7 +85,9 @@ class KeyFolder:
         return tuple(map(self.load, self._node_names()))
 
     def save(self, key: Key) -> None:
-        self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not self.path.exists():
+            self.path.mkdir(mode=0o700, parents=True)
+            (self.path / ".gitignore").write_text("*\n")
         descriptor = os.open(self.path / f"{key.name}.key", os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
         with os.fdopen(descriptor, "w") as stream:
             stream.write(to_hex(key.secret) + "\n")

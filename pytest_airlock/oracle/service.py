@@ -176,6 +176,7 @@ class Oracle:
 def providers_of(chain: Chain, deployment: Deployment, config: OracleConfig) -> list[Provider]:
     if config.providers:
         return [Provider(label, url, deployment, config) for label, url in config.endpoints().items()]
-    assert isinstance(chain, Anvil) or isinstance(chain.rpc, HttpRpc)
-    source = chain if isinstance(chain, Anvil) else chain.rpc.url
-    return [Provider("node", source, deployment, config)]
+    if isinstance(chain, Anvil):
+        return [Provider("node", chain, deployment, config)]
+    assert isinstance(chain.rpc, HttpRpc)
+    return [Provider("node", chain.rpc.url, deployment, config)]

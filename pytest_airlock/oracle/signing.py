@@ -38,8 +38,7 @@ class SigningChain(Chain):
     def send(
         self, to: str | None, data: bytes = b"", *, sender: str | None = None, value: int = 0, gas: int | None = None
     ) -> Receipt:
-        if sender not in (None, self.key.address):
-            raise InputError(f"The {self.key.name} key is {self.key.address}, so it cannot send as {sender}.")
+        """It is always from this key, whatever `sender` says. If that lacks the role, the contract will say so."""
         if to:
             # A refusal found here costs no gas, and comes with its reason.
             self.call(to, data, sender=self.key.address, value=value)
