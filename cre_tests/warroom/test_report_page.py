@@ -22,7 +22,7 @@ def test_a_veto_shows_its_rule_evidence_witness_and_coverage(open_report):
         expect(page.locator("#ruling")).to_contain_text(part)
     theft = page.locator(".witness > li").nth(1)
     expect(theft.locator(".call")).to_have_text(f"rescue({HOLDER}, {STRANGER}, 100)")
-    expect(theft.locator("td")).to_have_text([f"balanceOf({HOLDER})", "100", "0", f"balanceOf({STRANGER})", "0", "100"])
+    expect(theft.locator("tbody tr").first.locator("td")).to_have_text([f"balanceOf({HOLDER})", "100", "0", "-100"])
     expect(page.locator(".functions .chip")).to_have_text(["added", "changed", "removed", "unchanged"])
     expect(page.locator(".meter .count")).to_have_text(["9 / 12", "20 / 20", "4 / 4"])
     expect(page.locator("#verdict")).to_contain_text("permit: audited")

@@ -17,6 +17,8 @@ _STATIC = Path(__file__).parent / "static"
 _STYLES = ("base.css", "airlock.css", "verdict.css")
 _SCRIPTS = ("text.js", "proposal.js", "airlock.js", "verdict.js", "stage.js", "lists.js", "live.js", "main.js")
 LANGUAGES = ("en", "zh-CN", "zh-TW")
+# The attacks, then the honest upgrade.
+PICKER = sorted(CARDS.values(), key=lambda card: card.rule is None)
 
 
 def render_page(entries: Sequence[Entry]) -> str:
@@ -33,8 +35,7 @@ def render_live_page(*, operator: bool) -> str:
 def _assemble(data: dict[str, Any], connect: str) -> str:
     strings = {language: json.loads(_read(f"{language}.json")) for language in LANGUAGES}
     strings["en"] |= {f"rule.{rule.number}": rule.words for rule in Rule}
-    attacks_first = sorted(CARDS.values(), key=lambda card: card.rule is None)
-    cards = [{"name": card.name, "hostile": card.rule is not None} for card in attacks_first]
+    cards = [{"name": card.name, "hostile": card.rule is not None} for card in PICKER]
     style, script = "\n".join(map(_read, _STYLES)), "\n".join(map(_read, _SCRIPTS))
     policy = (
         f"default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; connect-src {connect}; "

@@ -11,13 +11,14 @@ function door(key, tone, headline, detail) {
   return el("div", { "data-tone": tone }, el("dt", t(key)), el("dd", el("strong", headline), el("span.quiet", detail)));
 }
 
-const atBlock = (block) => t("block", { block });
+// An event has no block if the node has lost its log.
+const atBlock = (block, key = "block") => block !== null && t(key, { block });
 
 function doors(item, standing) {
   const { phase, tone, lock, clearance, executed } = standing;
   if (!item.proposal) {
     return [
-      door("door.outer", "grey", t("outer.unproposed"), item.block !== null && atBlock(item.block)),
+      door("door.outer", "grey", t("outer.unproposed"), atBlock(item.block)),
       door("door.chamber", tone, t(`phase.${phase}`), t(`depth.${item.depth}`)),
       door("door.inner", lock === "locked" ? "grey" : "green", t(lock === "locked" ? "inner.would_lock" : "inner.would_open")),
     ];
@@ -30,26 +31,27 @@ function doors(item, standing) {
     lock === "locked"
       ? door("door.inner", "grey", t("inner.locked"), t(standing.group === "held" ? "inner.needs" : "inner.never"))
       : door("door.inner", lock === "hand" ? "amber" : "green", t(clearanceKey(clearance)),
-          executed ? t("inner.executed", { block: executed.block }) : atBlock(clearance.block)),
+          executed ? atBlock(executed.block, "inner.executed") : atBlock(clearance.block)),
   ];
 }
 
 function chamberWords({ phase, group, remaining, veto }) {
-  if (veto) return t("chamber.ejected", { block: veto.block });
+  if (veto) return atBlock(veto.block, "chamber.ejected") || t("phase.vetoed");
   if (group === "lapsed") return t(`phase.${phase}`);
   return remaining ? t("blocks.left", { count: remaining }) : t("chamber.over");
 }
 
-// What the chain records of the decision.
-function rulings(item, { phase, group, veto, clearance, executed }) {
+// The decision: as the chain records it, or as the judge gave it when there is no proposal.
+function rulings(item, { phase, group, tone, rule, veto, clearance, executed }) {
   const ruling = (tone, headline, note, pairs = []) =>
     el("div.ruling", { "data-tone": tone }, el("h3", headline), note && el("p", note), pairs.length > 0 && facts(pairs));
   const proof = (event) => [["fact.evidence", event.evidence_hash], ["fact.transaction", event.transaction]];
+  const headline = rule ? `${ruleName(rule)} · ${ruleWords(rule)}` : t("veto.no_rule");
 
+  if (!item.proposal) return rule && ruling(tone, headline);
   if (veto) {
-    const headline = veto.rule ? `${ruleName(veto.rule)} · ${ruleWords(veto.rule)}` : t("veto.no_rule");
     const note = [veto.by_hand && t("veto.hand"), clearance && t("veto.overrules")].filter(Boolean).join(" ");
-    return [ruling("red", headline, note, proof(veto))];
+    return ruling(tone, headline, note, proof(veto));
   }
   return [
     group === "lapsed" && ruling("grey", t(`phase.${phase}`), t(`lapsed.${phase}`)),

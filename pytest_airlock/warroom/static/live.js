@@ -22,11 +22,15 @@ async function poll() {
     room.items.clear();
     judgements.clear();
   }
-  for (const item of state.items) room.items.set(item.key, item);
+  for (const item of state.items) {
+    // After a reorg the same id can be another proposal.
+    if (room.items.get(item.key)?.digest !== item.digest) judgements.delete(item.key);
+    room.items.set(item.key, item);
+  }
   const moved = state.complete || state.items.length > 0 || state.head !== room.head;
   feed.cursor = state.cursor;
   room.head = state.head;
-  showSubject(state.subject);
+  if (state.subject) showSubject(state.subject);
   if (state.trouble) showConnection("red", t("source.lost"), `${t("trouble.chain")} ${state.trouble}`);
   else if (state.head === null) showConnection("amber", t("source.connecting"));
   else showConnection("green", t("source.live", { block: state.head }));
@@ -40,9 +44,11 @@ function showConnection(tone, words, trouble) {
   refill(byId("trouble"), trouble);
 }
 
-function showSubject({ name, symbol, proxy, chain_id: chain }) {
+function showSubject({ name, symbol, proxy, chain_id: chain, paused, wired, gap }) {
   const token = name && [el("bdi", name), symbol && [" (", el("bdi", symbol), ")"], " · "];
   refill(byId("subject"), token, proxy && [el("code", { title: proxy }, shortened(proxy)), " · "], t("chain", { chain: String(chain) }));
+  const cautions = [paused && t("caution.paused"), !wired && t("caution.unwired"), gap && `${t("caution.gap")} ${gap}`];
+  refill(byId("caution"), cautions.filter(Boolean).join(" "));
 }
 
 function showAwaited() {
@@ -83,7 +89,8 @@ function liveVerdictView(item) {
   if (item.judged && !judgements.has(item.key)) loadJudgement(item.key, "GET");
   const { pending, error, report, local } = judgements.get(item.key) ?? {};
   if (pending) return el("p.notice", { role: "status" }, t(item.judged ? "local.loading" : "local.judging"));
-  if (report) return [local && localNotice(item, report), verdictView(report)];
+  // The airlock above shows what became of it, and stays current.
+  if (report) return [local && localNotice(item, report), verdictView({ ...report, on_chain: null })];
   return item.judgeable && section("local.title",
     el("p.quiet", t("local.why")),
     error && el("p.notice", { "data-tone": "red", role: "alert" }, t("local.failed"), " ", english("span", error)),
@@ -92,7 +99,7 @@ function liveVerdictView(item) {
 
 function localNotice(item, report) {
   const recorded = item.proposal.events.find((event) => ["cleared", "vetoed"].includes(event.kind) && !event.by_hand);
-  const differs = recorded && recorded.rule !== report.rule;
+  const differs = recorded?.transaction && recorded.rule !== report.rule;
   return el("p.notice", { id: "local", "data-tone": differs ? "amber" : "blue" },
     el("strong", t("local.label")), " ", t("local.note"), " ", differs && el("strong", t("local.differs")));
 }

@@ -50,11 +50,12 @@ function standingOf(item, at = null) {
 
 function inWords(standing) {
   const { phase, remaining, rule, clearance, veto } = standing;
-  return [
+  const parts = [
     phase === "cooling" ? t("blocks.left", { count: remaining }) : t(`phase.${phase}`),
     rule && ruleName(rule),
     clearance?.by_hand && !veto && t(clearanceKey(clearance)),
-  ].filter(Boolean).join(" · ");
+  ];
+  return parts.filter(Boolean).map((part, position) => [position > 0 && " · ", el("span", part)]);
 }
 
 function clearanceKey(clearance) {
@@ -63,6 +64,8 @@ function clearanceKey(clearance) {
 }
 
 const titleOf = (item) => [item.proposal && el("span.number", `#${item.proposal.id}`), el("bdi", item.name)];
+
+const isReplayable = (item) => item?.proposal?.events.every((event) => event.block !== null);
 
 // The blocks that a replay stops at: every event, and a few between them.
 function replayBlocks(item) {

@@ -16,7 +16,7 @@ function select(key) {
 function replay(key) {
   select(key);
   const item = room.items.get(key);
-  if (!item.proposal) return;
+  if (!isReplayable(item)) return;
   fill(byId("scene"), newAirlock());
   const blocks = replayBlocks(item);
   const advance = () => {
@@ -34,7 +34,7 @@ const replayedBlock = () => room.replay?.block ?? null;
 
 function drawStage() {
   const item = room.items.get(room.selected);
-  byId("replay").hidden = !item?.proposal;
+  byId("replay").hidden = !isReplayable(item);
   if (!item) {
     refill(byId("stage-title"), t(data.live ? "empty.live" : "empty.report"));
     for (const id of ["phase", "replaying", "scene", "doors", "ruling", "verdict"]) fill(byId(id));

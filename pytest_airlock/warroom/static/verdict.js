@@ -44,7 +44,8 @@ function findingView(finding, report) {
       el("span.chip", { title: ruleWords(rule) }, ruleName(rule)),
       finding.function && el("code", finding.function),
       finding.replayed && !guard && el("span.chip", { "data-tone": "grey" }, t("finding.replayed"))),
-    english("p", finding.summary),
+    rule !== report.rule && el("p.quiet", ruleWords(rule)),
+    english("p", marked(finding.summary)),
     guard && el("p.notice", { "data-tone": "amber" }, t("finding.forced"), " ", english("span", guard)),
     finding.source.map(({ path, line, text }) => el("div.source", el("code.quiet", `${path}:${line}`), el("code", text.trim()))),
     witness.length > 0 && el("ol.witness", witness.map((step) => stepView(step, report.proxy))),
@@ -62,16 +63,31 @@ function stepView(step, proxy) {
     Object.entries(step.context).map(([name, value]) => t("step.when", { name, value })),
   ];
   return el("li",
-    el("p", english("strong", step.role), " ", el("code.quiet", step.caller), " ",
+    el("p", english("strong", step.role), " ", el("code.quiet", marked(step.caller)), " ",
       step.reverts && el("span.chip", t("step.reverts"))),
-    el("code.call", el("strong", name), decoded ? `(${step.arguments.join(", ")})` : ` ${step.data}`),
-    conditions.flat().filter(Boolean).map((condition) => el("p.quiet", condition)),
+    el("code.call", el("strong", name), decoded ? marked(`(${step.arguments.join(", ")})`) : ` ${step.data}`),
+    conditions.flat().filter(Boolean).map((condition) => el("p.quiet", marked(condition))),
     changesView(step.changes));
 }
 
 function changesView(changes) {
-  const rows = changes.map(({ what, before, after }) => [english("code", what), el("code", before), el("code", after)]);
-  return rows.length > 0 && table("table.changes", ["change.what", "change.before", "change.after"], rows);
+  const rows = changes.map(({ what, before, after }) => {
+    const counted = [before, after].every((value) => /^(0|[1-9]\d{0,77})$/.test(value));
+    const shown = (value) => el("code", counted ? BigInt(value).toLocaleString(language) : marked(value));
+    const moved = counted && (BigInt(after) - BigInt(before)).toLocaleString(language, { signDisplay: "exceptZero" });
+    return [english("code", marked(what)), shown(before), shown(after), moved && el("code", moved)];
+  });
+  return rows.length > 0 && table("table.changes", ["change.what", "change.before", "change.after", "change.by"], rows);
+}
+
+// Each address gets a dot in a colour of its own, so that the eye can follow one account through a witness.
+function marked(text) {
+  return visible(text).split(/\b(0x[0-9a-fA-F]{40})\b/).map((part, position) => {
+    if (position % 2 === 0) return part;
+    const address = el("span.address", part);
+    address.style.setProperty("--hue", Number(BigInt(part) % 360n));
+    return address;
+  });
 }
 
 function coverageView({ executions, branches, covered, left, functions }) {
