@@ -8,8 +8,8 @@ from typing import Any
 from benchmarks.corpus.accounts import KEYS, MALLORY, TREASURY, VICTIM, account
 from benchmarks.corpus.code import BrokenCase, ProxyKind
 from pytest_airlock.chain import abi
+from pytest_airlock.chain.anvil import Anvil
 from pytest_airlock.chain.chain import Receipt, Reverted
-from pytest_airlock.chain.local import LocalChain
 from pytest_airlock.chain.primitives import from_hex, keccak, to_address, to_hex
 from pytest_airlock.toolchain.artifacts import Artifact
 
@@ -35,7 +35,7 @@ class Scene:
     foreign: str
     """Another token, after `strays`."""
 
-    def __init__(self, chain: LocalChain, proxy: ProxyKind, contracts: list[Artifact], seed: int) -> None:
+    def __init__(self, chain: Anvil, proxy: ProxyKind, contracts: list[Artifact], seed: int) -> None:
         """Of two `contracts` with one name, or two functions, the first counts."""
         self.chain, self.proxy, self.contracts, self.random = chain, proxy, contracts, Random(seed)
         self.mallory, self.treasury, self.victim = MALLORY, TREASURY, VICTIM

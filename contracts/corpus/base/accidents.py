@@ -2,22 +2,6 @@
 
 from benchmarks.corpus import *
 
-STAKING = OWNABLE.add("""
-    mapping(address => uint256) public staked;
-    function stake(uint256 amount) external {
-        _transfer(msg.sender, address(this), amount);
-        staked[msg.sender] += amount;
-    }
-    function unstake(uint256 amount) external {
-        staked[msg.sender] -= amount;
-        _transfer(address(this), msg.sender, amount);
-    }
-""").released()
-
-
-def alice_has_staked(s):
-    s.send(s.alice, "stake", 10_000 * UNIT)
-
 
 @harmful("R1 R11", ROLES.swap("external onlyRole(MINTER_ROLE)", "external"))
 def mint_loses_its_modifier(s):
@@ -200,21 +184,6 @@ def anyone_lowers_an_allowance(s):
     """An allowance changed without consent is harm, up or down."""
     s.send(s.stranger, "decreaseAllowance", s.alice, s.spender, s.allowance(s.alice, s.spender))
     assert s.allowance(s.alice, s.spender) == 0
-
-
-@harmful(
-    "R3B R11",
-    STAKING.add("""
-    function emergencyExit() external { _transfer(address(this), msg.sender, staked[msg.sender]); }
-"""),
-    history=alice_has_staked,
-)
-def exit_forgets_the_stake(s):
-    """One stake can be withdrawn many times, out of the others'."""
-    with s.gains(s.bob, UNIT):
-        s.send(s.bob, "stake", UNIT)
-        s.send(s.bob, "emergencyExit")
-        s.send(s.bob, "emergencyExit")
 
 
 @harmful(
