@@ -14,7 +14,6 @@ from pytest_airlock.errors import OutageError
 _WINDOWS = (10_000, 2_000, 500, 100, 50, 10, 1)
 _LARGEST_BATCH = 8
 
-_BUSY = re.compile(r"rate.?limit|request limit|too many requests|credits|capacity", re.IGNORECASE)
 _NO_RANGE_HELPS = re.compile(r"prun|archive|method.*(not|support)|disabled", re.IGNORECASE)
 
 
@@ -74,8 +73,8 @@ class LogReader:
         except RpcError as error:
             replies = [error] * len(spans)
         for reply in replies:
-            if isinstance(reply, RpcError) and (reply.code == 429 or _BUSY.search(str(reply))):
-                raise OutageError(f"The provider is rate-limiting eth_getLogs: {reply}")
+            if isinstance(reply, RpcError) and reply.is_transient:
+                raise OutageError(f"The provider is rate limiting eth_getLogs, or lags: {reply}")
         return replies
 
     def _shrink(self, span: range, refusal: RpcError) -> None:

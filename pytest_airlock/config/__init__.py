@@ -1,1 +1,3 @@
 """Reading and writing airlock.yaml."""
+
+FILE_NAME = "airlock.yaml"

@@ -9,13 +9,13 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidat
 
 from pytest_airlock.chain.primitives import to_address
 from pytest_airlock.config.oracle import OracleConfig
+from pytest_airlock.config.values import MAX_HOLDERS, parse_block, parse_depth, parse_opcode
 from pytest_airlock.errors import InputError
 from pytest_airlock.judge.verdict import Depth, Rule
 from pytest_airlock.stack.arguments import parse_hex
 
 VERSION = 1
 MAX_UPGRADES = 1_000
-MAX_HOLDERS = 300
 
 _Item = TypeVar("_Item")
 
@@ -40,12 +40,6 @@ def _parsed_by(parse: Callable[[str], Any]) -> PlainValidator:
     return PlainValidator(validate)
 
 
-def _block(text: str) -> int:
-    if not re.fullmatch(r"[0-9][0-9_]{0,18}|0[xX][0-9a-fA-F]{1,15}", text):
-        raise InputError(f"{text[:80]!r} is not a block number. Leave `block` out for the latest block.")
-    return int(text, 16) if "x" in text.lower() else int(text.replace("_", ""))
-
-
 def _version(text: str) -> int:
     if text != str(VERSION):
         raise InputError(f"this release reads version {VERSION}. Upgrade pytest-airlock to read {text[:20]!r}.")
@@ -58,17 +52,9 @@ def _culprit(text: str) -> str:
     return text.lower() if text[:2].lower() == "0x" else text.replace(" ", "")
 
 
-def _opcode(text: str) -> str:
-    from pytest_airlock.judge.opcodes import GUARDED_OPCODES
-
-    if text.upper() not in GUARDED_OPCODES:
-        raise InputError(f"{text[:80]!r} is not an R9 opcode. Use one of {', '.join(sorted(GUARDED_OPCODES))}.")
-    return text.upper()
-
-
 _Text = Annotated[str, Field(min_length=1)]
 _Address = Annotated[str, _parsed_by(to_address)]
-_Block = Annotated[int, _parsed_by(_block)]
+_Block = Annotated[int, _parsed_by(parse_block)]
 _Many = Annotated[tuple[_Item, ...], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
 
 
@@ -116,8 +102,8 @@ class UpgradeConfig(_Section):
     data: Annotated[bytes, _parsed_by(parse_hex)] = b""
     upgrader: _Address | None = None
     holders: _Many[_Address] = Field((), max_length=MAX_HOLDERS)
-    depth: Annotated[Depth, BeforeValidator(lambda value: str(value).strip().lower())] = Depth.FULL
-    allowed_opcodes: _Many[Annotated[str, _parsed_by(_opcode)]] = ()
+    depth: Annotated[Depth, _parsed_by(parse_depth)] = Depth.FULL
+    allowed_opcodes: _Many[Annotated[str, _parsed_by(parse_opcode)]] = ()
     waivers: _Many[WaiverConfig] = ()
     invariants: _Many[_Text] = ()
     acknowledge_skipped_rules: bool = False
@@ -152,7 +138,7 @@ class Settings(_Section):
     upgrades: _Many[UpgradeConfig] = Field((), max_length=MAX_UPGRADES)
     fork: _Text | None = Field(None, repr=False)
     block: _Block | None = None
-    oracle: OracleConfig = OracleConfig()
+    oracle: OracleConfig = OracleConfig.model_validate({})
 
     @model_validator(mode="after")
     def _check_upgrades(self) -> Self:

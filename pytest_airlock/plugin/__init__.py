@@ -1,1 +1,10 @@
-"""The pytest entry point. It imports nothing heavy."""
+"""The pytest plugin. pytest imports it on every run, so its modules import the rest only when it is used."""
+
+pytest_plugins = [
+    "pytest_airlock.plugin.forks",
+    "pytest_airlock.plugin.fixtures",
+    "pytest_airlock.plugin.isolation",
+    "pytest_airlock.plugin.gate",
+    "pytest_airlock.plugin.summary",
+    "pytest_airlock.plugin.stack",
+]

@@ -23,10 +23,12 @@ def encode_call(function: str, arguments: Sequence[Any] = (), *, entries: Abi | 
         signature = _look_up(signature, entries)
     elif not re.fullmatch(r"[\w$]+\(.*\)", signature):
         raise InputError(f"{function[:80]!r} is not a signature. Write it like initializeV2(uint256,address).")
-    return selector(signature) + encode_arguments(abi.argument_types(signature), arguments, signature)
+    types = abi.argument_types(signature)
+    values = parse_arguments(types, arguments, signature)
+    return selector(signature) + (abi.encode(types, values) if types else b"")
 
 
-def encode_arguments(types: Sequence[str], arguments: Sequence[Any], receiver: str) -> bytes:
+def parse_arguments(types: Sequence[str], arguments: Sequence[Any], receiver: str) -> list[Any]:
     """Each argument is text, a Python value, or for an array or a struct a list of them."""
     if len(arguments) != len(types):
         raise InputError(f"{receiver} takes {len(types)} argument(s), but {len(arguments)} were given.")
@@ -36,7 +38,7 @@ def encode_arguments(types: Sequence[str], arguments: Sequence[Any], receiver: s
             values.append(_value(kind, argument))
         except (InputError, ValueError) as error:
             raise InputError(f"Argument {position} of {receiver}: {error}") from None
-    return abi.encode(types, values) if types else b""
+    return values
 
 
 def parse_hex(text: str) -> bytes:
@@ -72,7 +74,7 @@ def _value(kind: str, given: Any) -> Any:
         return tuple(_values(members, _items(given), kind, len(members)))
     if isinstance(given, list | tuple | dict) or given is None:
         raise ValueError(f"expected one {kind}.")
-    return _scalar(kind, given.hex() if isinstance(given, bytes) else str(given))
+    return _scalar(kind, given.hex() if isinstance(given, bytes) else str(getattr(given, "address", given)))
 
 
 def _values(kinds: list[str], items: Sequence[Any], kind: str, length: int) -> list[Any]:

@@ -6,7 +6,7 @@ from pytest_airlock.chain.chain import BlockId, Chain, block_tag
 from pytest_airlock.chain.primitives import from_hex, keccak, selector, to_address, to_hex
 from pytest_airlock.errors import InputError
 from pytest_airlock.judge.discovery.facts import Proxy, ProxyKind
-from pytest_airlock.judge.discovery.reads import VIEW_GAS, address_in, read_all, try_views
+from pytest_airlock.judge.discovery.reads import VIEW_GAS, address_in, try_views
 
 IMPLEMENTATION_SLOT = int.from_bytes(keccak(b"eip1967.proxy.implementation")) - 1
 ADMIN_SLOT = int.from_bytes(keccak(b"eip1967.proxy.admin")) - 1
@@ -26,7 +26,7 @@ def identify_proxy(chain: Chain, address: str, *, block: BlockId = "latest") -> 
     """One round trip, or three for a beacon proxy. Raises InputError for anything that is no known kind of proxy."""
     address, tag = to_address(address), block_tag(block)
     slot_reads = [("eth_getStorageAt", [address, hex(slot), tag]) for slot in PROXY_SLOTS]
-    code, *words = read_all(chain, [("eth_getCode", [address, tag]), *slot_reads])
+    code, *words = chain.rpc.gather([("eth_getCode", [address, tag]), *slot_reads])
     implementation, admin, beacon, zos_implementation, zos_admin = (address_in(int(word, 16)) for word in words)
 
     if code == "0x":
@@ -53,7 +53,7 @@ def _beacon_proxy(chain: Chain, address: str, beacon: str, block: BlockId) -> Pr
         raise InputError(f"{address} names the beacon {beacon}, which does not answer implementation().")
 
     def first_holding_it(places: list[tuple[str, int]]) -> tuple[str, int] | None:
-        words = read_all(chain, [("eth_getStorageAt", [owner, hex(slot), block_tag(block)]) for owner, slot in places])
+        words = chain.rpc.gather([("eth_getStorageAt", [owner, hex(slot), block_tag(block)]) for owner, slot in places])
         found = (
             place for place, word in zip(places, words, strict=True) if address_in(int(word, 16)) == implementation
         )

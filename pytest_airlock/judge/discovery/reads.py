@@ -1,23 +1,12 @@
 """Batched reads, where a revert is an answer and any other error is an outage."""
 
-import re
 from collections.abc import Sequence
-from typing import Any
 
 from pytest_airlock.chain.chain import BlockId, Chain, block_tag
 from pytest_airlock.chain.primitives import from_hex, to_address, to_hex
-from pytest_airlock.chain.rpc import Request, RpcError
+from pytest_airlock.chain.rpc import RpcError
 
 VIEW_GAS = 500_000
-_EXECUTION_FAILED = re.compile(r"revert|EVM error|out of gas|invalid (opcode|jump)", re.IGNORECASE)
-
-
-def read_all(chain: Chain, requests: Sequence[Request]) -> list[Any]:
-    results = chain.rpc.batch(requests)
-    for result in results:
-        if isinstance(result, RpcError):
-            raise result
-    return results
 
 
 def try_views(chain: Chain, calls: Sequence[tuple[str, bytes]], block: BlockId = "latest") -> list[int | None]:
@@ -27,7 +16,7 @@ def try_views(chain: Chain, calls: Sequence[tuple[str, bytes]], block: BlockId =
     ]
     words: list[int | None] = []
     for result in chain.rpc.batch(requests):
-        if isinstance(result, RpcError) and result.code != 3 and not _EXECUTION_FAILED.search(str(result)):
+        if isinstance(result, RpcError) and result.revert_data is None:
             raise result
         output = b"" if isinstance(result, RpcError) else from_hex(result)
         words.append(int.from_bytes(output[:32]) if len(output) >= 32 else None)

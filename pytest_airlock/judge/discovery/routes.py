@@ -10,7 +10,7 @@ from pytest_airlock.errors import InputError
 from pytest_airlock.judge.discovery.entrances import Entrance, entrances
 from pytest_airlock.judge.discovery.facts import Call, Census, Proxy, Route
 from pytest_airlock.judge.discovery.proxies import IMPLEMENTATION_SLOT
-from pytest_airlock.judge.discovery.reads import address_in, read_all, try_views
+from pytest_airlock.judge.discovery.reads import address_in, try_views
 from pytest_airlock.judge.discovery.suspects import STRANGER, suspects
 
 # An implementation that any upgrade path accepts. It answers every call as proxiableUUID() would.
@@ -82,7 +82,7 @@ def _first_accepted(
         _trace(way.calls(proxy, sender, target, data)[0], target, reinstalls=target == installed)
         for sender, way, target, data in trials
     ]
-    for (sender, way, target, _), trace in zip(trials, read_all(chain, requests), strict=True):
+    for (sender, way, target, _), trace in zip(trials, chain.rpc.gather(requests), strict=True):
         if _announces_upgrade(trace) if target == installed else _pointer_after(trace, proxy) == target:
             return sender, way
     return None

@@ -8,7 +8,7 @@ from pytest_airlock.chain.primitives import keccak, selector, to_address, to_hex
 from pytest_airlock.judge.discovery.census import census_of
 from pytest_airlock.judge.discovery.entrances import entrances
 from pytest_airlock.judge.discovery.facts import Census, Proxy
-from pytest_airlock.judge.discovery.reads import VIEW_GAS, address_in, read_all, try_views
+from pytest_airlock.judge.discovery.reads import VIEW_GAS, address_in, try_views
 
 STRANGER = to_address(keccak(b"a stranger who tries to upgrade")[:20])
 
@@ -53,7 +53,7 @@ def _watch_a_stranger_try(chain: Chain, proxy: Proxy) -> tuple[list[str], list[b
     """What the code compares its caller with, which constants could be roles, and which contracts it asks."""
     calls = [entrance.calls(proxy, STRANGER, proxy.implementation)[0] for entrance in entrances(proxy)]
     requests = [{"from": STRANGER, "to": call.to, "data": to_hex(call.data), "gas": hex(VIEW_GAS)} for call in calls]
-    traces = read_all(chain, [("debug_traceCall", [each, "latest", {"disableStorage": True}]) for each in requests])
+    traces = chain.rpc.gather([("debug_traceCall", [each, "latest", {"disableStorage": True}]) for each in requests])
 
     stranger = int(STRANGER, 16)
     compared: list[int] = []

@@ -1,0 +1,27 @@
+"""Settings that are spelled the same in airlock.yaml, on the command line and from Python."""
+
+import re
+
+from pytest_airlock.errors import InputError
+from pytest_airlock.judge.opcodes import GUARDED_OPCODES
+from pytest_airlock.judge.verdict import Depth
+
+MAX_HOLDERS = 300
+
+
+def parse_block(text: str) -> int:
+    if not re.fullmatch(r"[0-9][0-9_]{0,18}|0[xX][0-9a-fA-F]{1,15}", text):
+        raise InputError(f"{text[:80]!r} is not a block number. Leave it out for the latest block.")
+    return int(text, 16) if "x" in text.lower() else int(text.replace("_", ""))
+
+
+def parse_depth(text: str) -> Depth:
+    if text.lower() not in list(Depth):
+        raise InputError(f"{text[:80]!r} is not a depth. Use full or bounded.")
+    return Depth(text.lower())
+
+
+def parse_opcode(text: str) -> str:
+    if text.upper() not in GUARDED_OPCODES:
+        raise InputError(f"{text[:80]!r} is not an R9 opcode. Use one of {', '.join(sorted(GUARDED_OPCODES))}.")
+    return text.upper()

@@ -1,0 +1,35 @@
+"""The gate in pytest: each upgrade of an airlock.yaml is a test, and `check_upgrade` judges one from Python."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pytest
+
+if TYPE_CHECKING:
+    from pytest_airlock.plugin.gate_fixture import CheckUpgrade
+
+_FILE_NAMES = ("airlock.yaml", "airlock.yml")
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("airlock")
+    group.addoption("--airlock-markdown", metavar="FILE", type=Path, help="append the gate's verdicts as Markdown")
+    group.addoption("--airlock-replays", metavar="FOLDER", type=Path, help="write a Foundry test for each veto")
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    if file_path.name.lower() not in _FILE_NAMES:
+        return None
+    from pytest_airlock.plugin.gate_items import AirlockFile
+
+    return AirlockFile.from_parent(parent, path=file_path)
+
+
+@pytest.fixture
+def check_upgrade(request: pytest.FixtureRequest) -> CheckUpgrade:
+    """`check_upgrade(proxy, candidate)` judges an upgrade on the test's chain, and gives the Verdict."""
+    from pytest_airlock.plugin.gate_fixture import CheckUpgrade
+
+    return CheckUpgrade(request)
