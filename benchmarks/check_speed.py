@@ -49,7 +49,6 @@ CASES = (
     "installation/variable_inserted",
     "timing/flag_wait_and_take",
 )
-VERDICTS = {0: "clear", 1: "veto", 3: "undecided"}
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
 
 Command = list[str | Path]
@@ -108,7 +107,7 @@ def install_slither() -> None:
 def airlock_command(case: Case) -> Iterator[tuple[Command, int]]:
     """The command, which works while its upstream is open, and the size of the candidate."""
     with staged(case) as (s, upgrade):
-        command: Command = [Path(sys.executable).with_name("airlock"), "check", "--rpc-url", s.chain.url]
+        command: Command = [Path(sys.executable).with_name("airlock"), "check", "--json", "--rpc-url", s.chain.url]
         command += ["--proxy", upgrade.proxy, "--candidate", upgrade.candidate]
         command += ["--data", to_hex(upgrade.data)] if upgrade.data else []
         yield command, len(s.chain.code(upgrade.candidate))
@@ -137,15 +136,22 @@ def race(airlock: Command, slithers: list[Command], folder: Path, repeats: int) 
     rounds = []
     for _ in range(1 + repeats):
         seconds, ours = timed(airlock, folder)
-        if ours.returncode not in VERDICTS or "Traceback" in ours.stderr:
-            sys.exit(f"airlock check failed:\n{ours.stderr}")
+        verdict = verdict_of(ours.stdout, ours.stderr)
         rounds.append([seconds])
         for slither in slithers:
             seconds, theirs = timed(slither, folder)
             if "detectors run" not in theirs.stderr:  # it exits 0 when it gives up
                 sys.exit(f"Slither did not finish:\n{theirs.stderr}")
             rounds[-1].append(seconds)
-    return VERDICTS[ours.returncode], [statistics.median(times) for times in zip(*rounds[1:], strict=True)]
+    return verdict, [statistics.median(times) for times in zip(*rounds[1:], strict=True)]
+
+
+def verdict_of(output: str, errors: str) -> str:
+    """The exit code will not do: a run that fails exits 3, as an undecided one does."""
+    document = json.loads(output or "{}")
+    if "verdict" not in document or "error" in document:
+        sys.exit(f"airlock check failed:\n{output}{errors}")
+    return str(document["verdict"])
 
 
 def timed(command: Command, folder: Path) -> tuple[float, subprocess.CompletedProcess[str]]:
@@ -156,14 +162,14 @@ def timed(command: Command, folder: Path) -> tuple[float, subprocess.CompletedPr
 
 def peak_megabytes(command: Command, folder: Path) -> float:
     peak = 0
-    with subprocess.Popen(command, cwd=folder, env=ENVIRONMENT, stdout=subprocess.DEVNULL) as process:
-        while process.poll() is None:
-            table = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid=,rss="], text=True)
-            rows = [tuple(map(int, line.split())) for line in table.splitlines()]
-            peak = max(peak, family_kilobytes(process.pid, rows))
-            time.sleep(0.02)
-    if process.returncode not in VERDICTS:
-        sys.exit("airlock check failed.")
+    with (folder / "verdict.json").open("w") as output:
+        process = subprocess.Popen(command, cwd=folder, env=ENVIRONMENT, stdout=output)
+    while process.poll() is None:
+        table = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid=,rss="], text=True)
+        rows = [tuple(map(int, line.split())) for line in table.splitlines()]
+        peak = max(peak, family_kilobytes(process.pid, rows))
+        time.sleep(0.02)
+    verdict_of((folder / "verdict.json").read_text(), "")
     return peak / 1024
 
 
