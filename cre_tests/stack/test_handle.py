@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from pytest_airlock.chain.contract import Contract
-from pytest_airlock.chain.primitives import ZERO_ADDRESS, keccak, to_hex
+from pytest_airlock.chain.primitives import ZERO_ADDRESS, keccak, to_hex, word
 from pytest_airlock.chain.reverts import reverts
 from pytest_airlock.chain.rpc import RpcError
 from pytest_airlock.errors import InputError
@@ -152,6 +152,20 @@ def test_events_and_refusals_are_decoded(handle, v2):
     guardian = handle.deployment.emergency_guardian
     assert event.name == "Vetoed"
     assert event.fields == {"id": 1, "guardian": guardian, "ruleHash": Rule.OWNER.hash, "vetoCount": 1}
+
+
+def test_nonsense_from_a_node_is_refused_and_not_remembered(handle):
+    answers = [b""]
+    reader = AirlockHandle(handle.chain, handle.deployment, lambda calls, block: answers)
+    with pytest.raises(InputError, match="as an airlock would"):
+        reader.proposal(1)
+
+    answers[:] = [word(7200)]
+    assert reader.hardened
+
+    answers[:] = [word(200) + bytes(288), bytes(32), bytes(32), bytes(128)]
+    with pytest.raises(InputError, match="getProposal"):
+        reader.proposal(1)
 
 
 def test_bad_input_is_named(handle):

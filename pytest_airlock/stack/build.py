@@ -37,7 +37,9 @@ def run_forge(root: Path, *arguments: str, **settings: str) -> subprocess.Comple
 def built_bundle() -> Path:
     root = bundle_root()
     files = {path.relative_to(root): path.read_bytes() for pattern in _SOURCES for path in sorted(root.glob(pattern))}
-    digest = hashlib.sha256(repr(files).encode()).hexdigest()[:16]
+    # Another forge would not trust this one's record of the build, and would compile again for every deployment.
+    forge = foundry_tool("forge").resolve()
+    digest = hashlib.sha256(repr((files, forge, forge.stat().st_size)).encode()).hexdigest()[:16]
 
     def fill(folder: Path) -> None:
         for path, content in files.items():

@@ -23,9 +23,6 @@ from pytest_airlock.stack.build import built_bundle, run_forge
 from pytest_airlock.stack.deployment import IMPLEMENTATIONS, Deployment
 from pytest_airlock.stack.reading import AirlockReader, decode_as
 
-# How the script configures a forwarder of its own. It tolerates (signers - 1) // 3 faults.
-DON_ID = 1
-CONFIG_VERSION = 1
 DEFAULT_DELAY_BLOCKS = 25
 
 _PLAN = "(address,address,address,address,address,uint64,address,address[],bytes32,address,bool)"
@@ -44,20 +41,18 @@ class Roles:
 
 class Options(TypedDict, total=False):
     signers: Sequence[str]
-    """Deploys a KeystoneForwarder that accepts these. Give this or `forwarder`."""
+    """Deploys a KeystoneForwarder for these, as DON 1 with config version 1. Give this or `forwarder`."""
     forwarder: str | None
     delay_blocks: int
     workflow_id: bytes | None
     workflow_owner: str | None
     allow_mock_forwarder: bool
-    rpc_url: str | None
-    """Where forge finds the chain, if not at the chain's own URL."""
 
 
 def deploy_demo(chain: Chain, roles: Roles, *, sender: str, **options: Unpack[Options]) -> Deployment:
     """The demo token behind a wired airlock, and the cards' candidates."""
     call = abi.calldata(f"demo({_PLAN})", _plan(roles, sender, options))
-    start_block, returned = _run_script(chain, call, sender, options)
+    start_block, returned = _run_script(chain, call, sender)
     *addresses, holders = decode_as([*_STACK, *_CANDIDATES, "address[]"], returned)
     return _describe(chain, roles, options, start_block, addresses, holders)
 
@@ -68,7 +63,7 @@ def deploy_for_proxy(
     """An airlock that is not wired yet: see `hand_over_call`. The default paused implementation refuses every call."""
     arguments = _plan(roles, sender, options), proxy, paused_impl or ZERO_ADDRESS
     call = abi.calldata(f"forProxy({_PLAN},address,address)", *arguments)
-    start_block, returned = _run_script(chain, call, sender, options)
+    start_block, returned = _run_script(chain, call, sender)
     return _describe(chain, roles, options, start_block, decode_as(_STACK, returned), ())
 
 
@@ -95,11 +90,11 @@ def _plan(roles: Roles, sender: str, options: Options) -> tuple[Any, ...]:
     )
 
 
-def _run_script(chain: Chain, call: bytes, sender: str, options: Options) -> tuple[int, bytes]:
+def _run_script(chain: Chain, call: bytes, sender: str) -> tuple[int, bytes]:
     """Gives the head before the first transaction, and what the script returned."""
     start_block = chain.block_number
     _check_block_numbers(chain, start_block)
-    url = options.get("rpc_url") or getattr(chain, "url", None) or getattr(chain.rpc, "url")  # noqa: B009
+    url = getattr(chain, "url", None) or chain.rpc.url  # type: ignore[attr-defined]
     transactions, returned = _rehearse(url, call, sender)
 
     for position, planned in enumerate(transactions):

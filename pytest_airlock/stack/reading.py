@@ -59,7 +59,10 @@ class AirlockReader:
     def hardened(self) -> bool:
         """False for the original contracts, which have no expiry, voiding, recovery or waivers."""
         (window,) = self._read([(self.address, abi.calldata("EXECUTION_WINDOW_BLOCKS()"))], "latest")
-        return bool(window)
+        if window == b"":
+            # Guessing would be remembered, and a node that lags behind the deployment answers like this.
+            raise _no_airlock(self.address, "any call", "latest")
+        return window is not None
 
     @cached_property
     def proxy(self) -> str:
@@ -96,7 +99,10 @@ class AirlockReader:
             getters["progressOf"] = "bool,bool,uint64,address"
         views = [_View(f"{name}(uint256)", returns, (id_,)) for id_ in ids for name, returns in getters.items()]
         answers = iter(self._views(views, block))
-        return [_proposal(id_, *(next(answers) for _ in getters)) for id_ in ids]
+        try:
+            return [_proposal(id_, *(next(answers) for _ in getters)) for id_ in ids]
+        except ValueError:  # a kind or a status that does not exist
+            raise _no_airlock(self.address, "getProposal(uint256)", block) from None
 
     def proposal_data(self, proposal_id: int, *, block: BlockId = "latest") -> bytes:
         return bytes(self._view("getProposalData(uint256)", "bytes", proposal_id, block=block))
@@ -174,10 +180,7 @@ class AirlockReader:
             try:
                 decoded = decode_as(view.returns.split(","), output or b"")
             except ValueError:
-                raise InputError(
-                    f"{to} does not answer {view.signature} as an airlock would, at block {block}. "
-                    "Check that the deployment file belongs to this chain."
-                ) from None
+                raise _no_airlock(to, view.signature, block) from None
             values.append(decoded[0] if len(decoded) == 1 else decoded)
         return values
 
@@ -201,6 +204,13 @@ def encode_as(signature: str, *arguments: Any) -> bytes:
 
 def decode_as(types: Sequence[str], data: bytes) -> Struct:
     return decode_values([{"type": kind} for kind in types], data)
+
+
+def _no_airlock(address: str, call: str, block: BlockId) -> InputError:
+    return InputError(
+        f"{address} does not answer {call} as an airlock would, at block {block}. "
+        "Check that the deployment file belongs to this chain."
+    )
 
 
 def _approval(key: bytes) -> _View:
