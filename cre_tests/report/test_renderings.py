@@ -128,7 +128,7 @@ def test_the_table_counts_equal_rows_and_shows_waivers():
 
 
 def test_rendering_imports_nothing_heavy():
-    modules = "report.text report.markdown report.document report.foundry warroom.page".split()
+    modules = ["report.text", "report.markdown", "report.document", "report.foundry", "warroom.page"]
     code = "".join(f"import pytest_airlock.{name};" for name in modules) + "import sys; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"rich", "web3", "eth_abi", "eth_account", "pydantic", "yaml"} & set(loaded)

@@ -28,7 +28,7 @@ class Room:
         self._chain, self._deployment, self._judge = chain, deployment, judge
         self._reader, self._history = AirlockReader(chain, deployment), History(chain, deployment)
         self._overview: Overview | None = None
-        self._shown: tuple[int, int] | None = None
+        self._shown: tuple[str, int] | None = None
         # Keyed by digest too, so that a reorg cannot pin a verdict on another proposal. True marks a local one.
         self._verdicts: dict[tuple[int, bytes], tuple[Verdict, bool]] = {}
         self._judging = threading.Lock()
@@ -37,7 +37,7 @@ class Room:
         """One request, unless there is a new block or a new verdict."""
         # Forgotten first, so that the turn after a failure publishes again and takes the trouble down.
         shown, self._shown = self._shown, None
-        current = self._chain.block_number, len(self._verdicts)
+        current = self._chain.header()["hash"], len(self._verdicts)
         if current != shown:
             self._publish()
         self._shown = current

@@ -36,9 +36,15 @@ function drawPicker() {
     const item = newestOfCard(dataset.card);
     card.setAttribute("aria-disabled", !item);
     card.setAttribute("aria-current", item?.key === room.selected);
-    const action = item && t(isUnfolding(item) ? "picker.watch" : "picker.replay", { id: String(item.proposal.id) });
-    refill(card.lastElementChild, action ?? t("picker.none"));
+    refill(card.lastElementChild, cardAction(item));
   }
+}
+
+function cardAction(item) {
+  if (!item) return t("picker.none");
+  // Each test of a report starts from the same chain, so ids there do not tell proposals apart.
+  if (!data.live) return t("replay.start");
+  return t(isUnfolding(item) ? "picker.watch" : "picker.replay", { id: String(item.proposal.id) });
 }
 
 function buildFilters() {
