@@ -145,6 +145,15 @@ def test_a_lost_chain_is_shown_without_its_secret_and_the_page_recovers(airlock,
     expect(page.locator("#trouble")).to_be_hidden()
 
 
+def test_a_node_that_hangs_does_not_look_live(provider, follow, monkeypatch):
+    page = follow()
+    expect(page.locator("#source")).to_contain_text("Live")
+    monkeypatch.setattr("pytest_airlock.warroom.feed.SLOW_SECONDS", 0.2)
+    provider.hangs = True
+    expect(page.locator("#trouble")).to_contain_text("slow to answer")
+    provider.close()
+
+
 def test_a_lost_server_is_shown_and_the_page_catches_up(airlock, room_for, visit):
     propose_card(airlock, "v2")
     with serving(room_for(), port=0, poll_seconds=0.1) as server:

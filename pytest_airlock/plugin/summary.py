@@ -9,6 +9,7 @@ import sys
 import traceback
 from collections.abc import Generator, Iterator
 from pathlib import Path
+from tempfile import TemporaryFile
 from types import TracebackType
 from typing import TYPE_CHECKING
 
@@ -38,22 +39,27 @@ def _identity(entry: Entry) -> tuple[object, ...]:
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.getgroup("airlock").addoption(
-        "--airlock-html", metavar="FILE", type=Path, help="write the run's verdicts to one self-contained HTML file"
+        "--airlock-html", metavar="FILE", help="write the run's verdicts to one self-contained HTML file"
     )
 
 
 def pytest_configure(config: pytest.Config) -> None:
     if hasattr(config, "workerinput"):
         return
-    page = config.getoption("airlock_html")
+    given = config.getoption("airlock_html")
+    page = config.invocation_params.dir / Path(given).expanduser() if given else None
     if page:
-        page = config.invocation_params.dir / page.expanduser()
-        try:
-            page.parent.mkdir(parents=True, exist_ok=True)
-            page.open("a").close()
-        except OSError as error:
-            raise pytest.UsageError(f"--airlock-html cannot write {page}: {error.strerror}.") from None
+        _check_writable(page)
     config.pluginmanager.register(_Summary(page))
+
+
+def _check_writable(page: Path) -> None:
+    """Before the run, rather than after it."""
+    try:
+        page.parent.mkdir(parents=True, exist_ok=True)
+        (page.open("a") if page.exists() else TemporaryFile(dir=page.parent)).close()
+    except OSError as error:
+        raise pytest.UsageError(f"--airlock-html cannot write {page}: {error.strerror}.") from None
 
 
 @pytest.hookimpl(wrapper=True)

@@ -2,9 +2,14 @@
 
 import secrets
 import threading
-from collections.abc import Mapping
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
 from pytest_airlock.report.document import Document
+
+# A hanging node raises nothing until its retries are spent, and the page must not look live meanwhile.
+SLOW_SECONDS = 15.0
 
 
 class Feed:
@@ -15,6 +20,15 @@ class Feed:
         self._revision = 0
         self._items: dict[int, tuple[int, Document]] = {}
         self._status: Document = {"head": None, "subject": None, "trouble": None}
+        self._reading_since: float | None = None
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        self._reading_since = time.monotonic()
+        try:
+            yield
+        finally:
+            self._reading_since = None
 
     def publish(self, head: int, subject: Document, items: Mapping[int, Document]) -> None:
         with self._lock:
@@ -37,7 +51,12 @@ class Feed:
             seen = 0 if complete else int(revision)
             return {
                 **self._status,
+                "trouble": self._status["trouble"] or self._slowness(),
                 "cursor": f"{self._epoch}-{self._revision}",
                 "complete": complete,
                 "items": [{**item, "key": key} for key, (changed, item) in self._items.items() if changed > seen],
             }
+
+    def _slowness(self) -> str | None:
+        since, has_read = self._reading_since, self._status["head"] is not None
+        return "The node is slow to answer." if has_read and since and time.monotonic() - since > SLOW_SECONDS else None

@@ -37,9 +37,10 @@ class Room:
         """One request, unless there is a new block or a new verdict."""
         # Forgotten first, so that the turn after a failure publishes again and takes the trouble down.
         shown, self._shown = self._shown, None
-        current = self._chain.header()["hash"], len(self._verdicts)
-        if current != shown:
-            self._publish()
+        with self.feed.reading():
+            current = self._chain.header()["hash"], len(self._verdicts)
+            if current != shown:
+                self._publish()
         self._shown = current
 
     def keep(self, proposal: Proposal, verdict: Verdict, *, local: bool = False) -> None:

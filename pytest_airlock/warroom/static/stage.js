@@ -32,12 +32,19 @@ function replay(key) {
 
 const replayedBlock = () => room.replay?.block ?? null;
 
+function emptyKey() {
+  if (!data.live) return "empty.report";
+  return room.head === null ? "source.connecting" : "empty.live";
+}
+
 function drawStage() {
   const item = room.items.get(room.selected);
   byId("replay").hidden = !isReplayable(item);
   if (!item) {
-    refill(byId("stage-title"), t(data.live ? "empty.live" : "empty.report"));
-    for (const id of ["phase", "replaying", "scene", "doors", "ruling", "verdict"]) fill(byId(id));
+    refill(byId("stage-title"), t(emptyKey()));
+    for (const id of ["phase", "replaying", "doors", "ruling"]) fill(byId(id));
+    pose(fill(byId("scene"), newAirlock()).firstElementChild, { phase: "empty", lock: "locked", elapsed: 0 });
+    fill(byId("verdict"), el("p.quiet", t("empty.about")));
     drawnVerdict = null;
     return;
   }
