@@ -26,6 +26,40 @@ contract ChangesTest is AirlockTest {
         vm.assertEq(airlock.agreedDelayBlocks(), DELAY);
     }
 
+    function test_onlyAStrictlyShorterDelayThanTheOneInForceNeedsApproval() public {
+        pass(proposeDelay(100));
+        pass(proposeDelay(100));
+
+        expectRefused(cleared(proposeDelay(99)), I.NotApproved.selector);
+    }
+
+    function test_aGuardianChangeVoidsOthersAboutTheSameGuardian() public {
+        approve(changeKey(Kind.SetGuardian, NEW_KEY, 0));
+        uint256 removal = cleared(proposeGuardian(NEW_KEY, false));
+
+        changeGuardian(NEW_KEY, true);
+
+        expectRefused(removal, I.ProposalVoid.selector);
+    }
+
+    function test_confirmingTheOracleAsGuardianVoidsNothingElse() public {
+        uint256 id = cleared(proposeUpgrade(v2));
+        changeGuardian(address(receiver), true);
+
+        run(id);
+        vm.assertEq(implementation(), v2);
+    }
+
+    function test_anApprovedRemovalBarsOnlyThatGuardianFromOnlyThatVeto() public {
+        approve(changeKey(Kind.SetGuardian, GUARDIAN, 0));
+        approve(changeKey(Kind.SetGuardian, address(receiver), 0));
+        uint256 removal = proposeGuardian(GUARDIAN, false);
+
+        vm.assertFalse(airlock.mayVeto(removal, GUARDIAN));
+        vm.assertTrue(airlock.mayVeto(removal, address(receiver)));
+        vm.assertTrue(airlock.mayVeto(proposeGuardian(GUARDIAN, true), GUARDIAN));
+    }
+
     function test_anApprovedDelayIsTheAgreedOne() public {
         for (uint64 delay = 10; delay <= 110; delay += 100) {
             approve(changeKey(Kind.SetDelay, address(0), delay));
@@ -83,6 +117,14 @@ contract ChangesTest is AirlockTest {
         expectRefused(cleared(proposeGuardian(GUARDIAN, false)), I.NotApproved.selector);
         expectRefused(cleared(proposeDelay(DELAY - 1)), I.NotApproved.selector);
         expectRefused(cleared(proposePausedImpl(v2)), I.NotApproved.selector);
+    }
+
+    function test_revert_pausedCodeChangedSinceItsProposal() public {
+        approve(changeKey(Kind.SetPausedImpl, v2, uint256(v2.codehash)));
+        uint256 id = cleared(proposePausedImpl(v2));
+        vm.etch(v2, v1.code);
+
+        expectRefused(id, I.CodehashChanged.selector);
     }
 
     function test_revert_ninthGuardian() public {

@@ -32,6 +32,23 @@ contract RecoveryTest is AirlockTest {
         vm.assertEq(receiver.attester(), old == 3 ? NEW_KEY : attester);
     }
 
+    function test_replacingAnotherKeyLeavesTheDelayAndTheApprovals() public {
+        pass(proposeDelay(1000));
+        approve(v2.codehash);
+
+        run(backReplacement(attester, NEW_KEY, OWNER, GUARDIAN));
+
+        vm.assertEq(airlock.delayBlocks(), 1000);
+        vm.assertTrue(airlock.isApprovedCodehash(v2.codehash));
+    }
+
+    function test_aHandOverWaitsTheWholeDelay() public {
+        pass(proposeDelay(1000));
+        (AirlockAdmin successor,) = newAirlock();
+
+        vm.assertEq(airlock.getProposal(backHandOver(address(successor))).readyBlock, vm.getBlockNumber() + 1000);
+    }
+
     function test_anotherGuardianCanVetoARecovery() public {
         uint256 id = backReplacement(attester, NEW_KEY, OWNER, APPROVER);
         vm.prank(GUARDIAN);
