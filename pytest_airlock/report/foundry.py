@@ -111,8 +111,10 @@ def render_foundry_test(entry: Entry, *, state: str, fork_block: int | None) -> 
 def _test(entry: Entry, finding: Finding, number: int) -> str:
     lines = [_comment(finding.summary)]
     lines += [_comment(f"See {source.path}:{source.line}") for source in entry.source_of(finding)]
-    if finding.forced_guard:
-        lines.append(_comment(wording.finding_standing(finding) or ""))
+    if finding.witness:
+        lines.append(
+            _comment(wording.finding_standing(finding) or "The judge did not replay these steps on their own.")
+        )
     lines.append("upgrade();")
     for position, step in enumerate(finding.witness, 1):
         lines += ["", *_step(step, position), *_assertions(step.changes if step.changes != finding.changes else ())]
