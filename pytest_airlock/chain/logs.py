@@ -14,7 +14,7 @@ from pytest_airlock.errors import OutageError
 _WINDOWS = (10_000, 2_000, 500, 100, 50, 10, 1)
 _LARGEST_BATCH = 8
 
-_NO_RANGE_HELPS = re.compile(r"prun|archive|method.*(not|support)|disabled", re.IGNORECASE)
+_TOO_OLD = re.compile(r"prun|archive", re.IGNORECASE)
 
 
 class LogsRefused(OutageError):
@@ -56,7 +56,7 @@ class LogReader:
             batch = min(batch * 4, _LARGEST_BATCH)
             for span, reply in zip(spans, self._fetch(spans), strict=True):
                 if isinstance(reply, RpcError):
-                    self._shrink(span, reply)
+                    self._shrink(span, reply, keeps_start=not newest_first)
                     batch = 1
                     break
                 left = left[: -len(span)] if newest_first else left[len(span) :]
@@ -77,8 +77,8 @@ class LogReader:
                 raise OutageError(f"The provider is rate limiting eth_getLogs, or lags: {reply}")
         return replies
 
-    def _shrink(self, span: range, refusal: RpcError) -> None:
-        if len(span) == 1 or _NO_RANGE_HELPS.search(str(refusal)):
+    def _shrink(self, span: range, refusal: RpcError, *, keeps_start: bool) -> None:
+        if len(span) == 1 or (keeps_start and _TOO_OLD.search(str(refusal))):
             raise LogsRefused(f"The provider refuses the logs of blocks {span[0]} to {span[-1]}: {refusal}")
         self.window = next(window for window in _WINDOWS if window < len(span))
 

@@ -8,7 +8,8 @@ from pydantic import ValidationError
 
 from pytest_airlock.config.document import Document, read_document
 from pytest_airlock.config.oracle import OracleConfig
-from pytest_airlock.config.schema import Mistake, Settings
+from pytest_airlock.config.schema import Settings
+from pytest_airlock.config.section import Mistake
 from pytest_airlock.errors import InputError
 
 _MAX_SHOWN = 10

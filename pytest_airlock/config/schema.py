@@ -1,43 +1,20 @@
 """What airlock.yaml may hold. docs/config.md explains each key."""
 
 import re
-from collections.abc import Callable
-from difflib import get_close_matches
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, model_validator
+from pydantic import Field, model_validator
 
 from pytest_airlock.chain.primitives import to_address
 from pytest_airlock.config.oracle import OracleConfig
-from pytest_airlock.config.values import MAX_HOLDERS, parse_block, parse_depth, parse_opcode
+from pytest_airlock.config.section import Address, Many, Mistake, Opcode, Section, Text, parsed_by
+from pytest_airlock.config.values import MAX_HOLDERS, parse_block, parse_depth
 from pytest_airlock.errors import InputError
 from pytest_airlock.judge.verdict import Depth, Rule
 from pytest_airlock.stack.arguments import parse_hex
 
 VERSION = 1
 MAX_UPGRADES = 1_000
-
-_Item = TypeVar("_Item")
-
-
-class Mistake(ValueError):
-    """A problem that is best shown at one key of the section being checked."""
-
-    def __init__(self, problem: str, *location: str | int) -> None:
-        super().__init__(problem)
-        self.location = location
-
-
-def _parsed_by(parse: Callable[[str], Any]) -> PlainValidator:
-    def validate(value: Any) -> Any:
-        if not isinstance(value, str):
-            raise ValueError("give one value here.")
-        try:
-            return parse(value.strip())
-        except InputError as error:
-            raise ValueError(str(error)) from None
-
-    return PlainValidator(validate)
 
 
 def _version(text: str) -> int:
@@ -52,33 +29,13 @@ def _culprit(text: str) -> str:
     return text.lower() if text[:2].lower() == "0x" else text.replace(" ", "")
 
 
-_Text = Annotated[str, Field(min_length=1)]
-_Address = Annotated[str, _parsed_by(to_address)]
-_Block = Annotated[int, _parsed_by(parse_block)]
-_Many = Annotated[tuple[_Item, ...], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
+_Block = Annotated[int, parsed_by(parse_block)]
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(frozen=True, hide_input_in_errors=True, str_strip_whitespace=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _check_keys(cls, given: Any) -> Any:
-        """An unknown key is an error. A known one with no value counts as left out."""
-        if not isinstance(given, dict):
-            raise ValueError(f"expected keys here, such as `{list(cls.model_fields)[1]}: ...`.")
-        for key in given:
-            if key not in cls.model_fields:
-                close = get_close_matches(key[:60].lower(), list(cls.model_fields), n=1)
-                hint = f"Did you mean `{close[0]}`?" if close else f"The keys here are {', '.join(cls.model_fields)}."
-                raise Mistake(f"unknown key. {hint}", key)
-        return {key: value for key, value in given.items() if value is not None}
-
-
-class WaiverConfig(_Section):
-    rule: Annotated[Rule, _parsed_by(Rule.parse)]
-    reason: _Text
-    function: Annotated[str, _parsed_by(_culprit)] | None = None
+class WaiverConfig(Section):
+    rule: Annotated[Rule, parsed_by(Rule.parse)]
+    reason: Text
+    function: Annotated[str, parsed_by(_culprit)] | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -88,24 +45,24 @@ class WaiverConfig(_Section):
         return given
 
 
-class UpgradeConfig(_Section):
-    name: _Text | None = None
-    candidate: _Text
-    proxy: _Text | None = None
-    script: _Text | None = None
-    fork: _Text | None = Field(None, repr=False)
+class UpgradeConfig(Section):
+    name: Text | None = None
+    candidate: Text
+    proxy: Text | None = None
+    script: Text | None = None
+    fork: Text | None = Field(None, repr=False)
     block: _Block | None = None
-    constructor_args: _Many[Any] = ()
-    libraries: dict[str, _Address] = {}
-    call: _Text | None = None
-    call_args: _Many[Any] = ()
-    data: Annotated[bytes, _parsed_by(parse_hex)] = b""
-    upgrader: _Address | None = None
-    holders: _Many[_Address] = Field((), max_length=MAX_HOLDERS)
-    depth: Annotated[Depth, _parsed_by(parse_depth)] = Depth.FULL
-    allowed_opcodes: _Many[Annotated[str, _parsed_by(parse_opcode)]] = ()
-    waivers: _Many[WaiverConfig] = ()
-    invariants: _Many[_Text] = ()
+    constructor_args: Many[Any] = ()
+    libraries: dict[str, Address] = {}
+    call: Text | None = None
+    call_args: Many[Any] = ()
+    data: Annotated[bytes, parsed_by(parse_hex)] = b""
+    upgrader: Address | None = None
+    holders: Many[Address] = Field((), max_length=MAX_HOLDERS)
+    depth: Annotated[Depth, parsed_by(parse_depth)] = Depth.FULL
+    allowed_opcodes: Many[Opcode] = ()
+    waivers: Many[WaiverConfig] = ()
+    invariants: Many[Text] = ()
     acknowledge_skipped_rules: bool = False
 
     @property
@@ -133,10 +90,10 @@ class UpgradeConfig(_Section):
         return self
 
 
-class Settings(_Section):
-    version: Annotated[int, _parsed_by(_version)] = VERSION
-    upgrades: _Many[UpgradeConfig] = Field((), max_length=MAX_UPGRADES)
-    fork: _Text | None = Field(None, repr=False)
+class Settings(Section):
+    version: Annotated[int, parsed_by(_version)] = VERSION
+    upgrades: Many[UpgradeConfig] = Field((), max_length=MAX_UPGRADES)
+    fork: Text | None = Field(None, repr=False)
     block: _Block | None = None
     oracle: OracleConfig = OracleConfig.model_validate({})
 

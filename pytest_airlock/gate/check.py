@@ -56,7 +56,8 @@ def run_check(chain: LocalChain, proxy_address: str, check: Check, *, keep_state
     seed = _seed(chain, proxy, check.candidate, fork and fork.block)
 
     with chain.isolated():
-        fix_block_time(chain)
+        # By default a block takes the time of day, and two runs would differ.
+        chain.rpc.call("anvil_setBlockTimestampInterval", _BLOCK_SECONDS)
         deployer = to_address(keccak(seed + b"deployer")[:20])
         candidate = deploy_candidate(
             chain, check.candidate, check.constructor_arguments, sender=deployer, libraries=check.libraries
@@ -86,11 +87,6 @@ def run_check(chain: LocalChain, proxy_address: str, check: Check, *, keep_state
             sources=source_lines(check.candidate, chain.code(candidate), offsets) if offsets else {},
             state=chain.rpc.call("anvil_dumpState") if keep_state and vetoed else None,
         )
-
-
-def fix_block_time(chain: LocalChain) -> None:
-    """By default a block takes the time of day, and two runs would differ."""
-    chain.rpc.call("anvil_setBlockTimestampInterval", _BLOCK_SECONDS)
 
 
 def _seed(chain: LocalChain, proxy: Proxy, candidate: Candidate, fork_block: int | None) -> bytes:

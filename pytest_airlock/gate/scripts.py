@@ -17,7 +17,6 @@ from pytest_airlock.chain.chain import Log, Reverted
 from pytest_airlock.chain.primitives import from_hex, keccak, to_address
 from pytest_airlock.chain.values import decode_values
 from pytest_airlock.errors import InputError
-from pytest_airlock.gate.check import fix_block_time
 from pytest_airlock.judge.discovery.proxies import identify_proxy
 from pytest_airlock.toolchain.artifacts import Abi, Artifact
 from pytest_airlock.toolchain.project import Project
@@ -40,7 +39,6 @@ class Deployed:
         artifact = project.artifact(script)
         if (outputs := run_outputs(artifact)) is None:
             raise InputError(f"The script {script} has no run() without arguments. Add one that calls yours.")
-        fix_block_time(chain)
         chain.set_balance(_SENDER, 10**24)
         transactions, returned = self._rehearse(project, artifact)
         logs = [log for planned in transactions for log in self._send(planned)]

@@ -81,7 +81,10 @@ def deploy_candidate(
         return candidate.address
 
     assert candidate.artifact
+    linked = _linked_libraries(candidate.artifact, libraries) if libraries else set()
     for name, address in (libraries or {}).items():
+        if name not in linked:
+            raise InputError(f"{candidate.name} links no library {name}. Check the name, or leave it out.")
         if not chain.code(to_address(address)):
             raise InputError(f"There is no contract at {address}, the address given for the library {name}.")
     types = _constructor_types(candidate.artifact)
@@ -96,6 +99,17 @@ def deploy_candidate(
     if not chain.code(address):
         raise InputError(f"Deploying {candidate.name} leaves no code. Its `bytecode` must be the creation code.")
     return address
+
+
+def _linked_libraries(artifact: Artifact, deployed: Mapping[str, str]) -> set[str]:
+    """Both spellings of each, `path:Name` and `Name`, down through those that are still to be deployed."""
+    names: set[str] = set()
+    for library in artifact.libraries:
+        spellings = {library, library.rpartition(":")[2]}
+        names |= spellings
+        if spellings.isdisjoint(deployed):
+            names |= _linked_libraries(artifact.library(library), deployed)
+    return names
 
 
 def _constructor_types(artifact: Artifact) -> list[str]:

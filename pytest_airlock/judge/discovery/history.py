@@ -84,15 +84,18 @@ def _read_within_budget(
 
 
 def _creation_block(rpc: Rpc, address: str, blocks: range) -> int | None:
-    """The first of `blocks` with code at `address`, or the one after them. None if the node has no old state."""
+    """The first of `blocks` with code at `address`, or the one after them. None if the node has pruned it."""
+    is_certain = True
     while blocks:
         tried = blocks[:: -(-len(blocks) // _BLOCKS_PER_ROUND)]
         codes = rpc.batch([("eth_getCode", [address, hex(block)]) for block in tried])
         for block, code in zip(tried, codes, strict=True):
-            if isinstance(code, RpcError):
-                return None
-            if code != "0x":
+            if isinstance(code, RpcError) and code.is_transient:
+                raise code
+            if not isinstance(code, RpcError) and code != "0x":
                 blocks = range(blocks.start, block)
                 break
-            blocks = range(block + 1, blocks.stop)
-    return blocks.stop
+            blocks, is_certain = range(block + 1, blocks.stop), code == "0x"
+        if all(isinstance(code, RpcError) for code in codes):
+            return None
+    return blocks.stop if is_certain else None

@@ -127,3 +127,17 @@ contract LeapingCounter is Counter {
         count += 100;
     }
 }
+
+contract Frozen is PrivateUups {
+    function _authorizeUpgrade(address) internal pure override {
+        revert("frozen");
+    }
+}
+
+contract Crowded is Plain {
+    function airdrop(uint256 first, uint256 count) external {
+        for (uint256 i = first; i < first + count; i++) {
+            _mint(address(bytes20(keccak256(abi.encode(i)))), 1e18 + i);
+        }
+    }
+}
