@@ -1,53 +1,66 @@
-"""One anvil process."""
+"""A local chain of our own."""
 
-import os
 import shutil
-import tempfile
-import threading
-from collections import deque
+import weakref
+from collections.abc import Iterable
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-import pexpect
-
-from pytest_airlock.chain.fork import Fork
+from pytest_airlock.chain.accounts import wallet
 from pytest_airlock.chain.local import LocalChain
-from pytest_airlock.chain.masking import mask_urls
-from pytest_airlock.chain.rpc import IpcRpc
-from pytest_airlock.errors import OutageError
-from pytest_airlock.toolchain.tools import foundry_tool
+from pytest_airlock.chain.process import AnvilProcess, private_folder
+from pytest_airlock.chain.rpc import IpcRpc, Request, RpcError
+from pytest_airlock.chain.values import AddressLike, address_of
+from pytest_airlock.errors import InputError, OutageError
+
+if TYPE_CHECKING:
+    from pytest_airlock.chain.fork import Fork
+    from pytest_airlock.chain.relay import Relay
+    from pytest_airlock.chain.upstream import Upstream
 
 
 class Anvil(LocalChain):
-    """A fresh chain, or a fork. It runs on a pty, so it dies with this process however that ends."""
+    """A fresh chain, or a fork. It dies with this process however that ends.
 
-    def __init__(self, *, fork: Fork | None = None, chain_id: int | None = None) -> None:
+    The state of the last `history` blocks can be read. Each is a whole copy in memory, and none goes to disk.
+    """
+
+    def __init__(self, *, fork: "Fork | None" = None, chain_id: int | None = None, history: int = 256) -> None:
         self.fork = fork
-        self._home = Path(tempfile.mkdtemp(prefix="airlock-"))
-        socket_file = self._home / "ipc"
-        arguments = ["--port", "0", "--ipc", str(socket_file), "--no-mining", "--no-cors", "--mnemonic-random"]
-        environment = {**os.environ, "HOME": str(self._home)}
-        if chain_id:
-            arguments += ["--chain-id", str(chain_id)]
-        if fork:
-            # An alias keeps the URL out of the process list.
-            (self._home / "foundry.toml").write_text('[rpc_endpoints]\nupstream = "${AIRLOCK_UPSTREAM}"\n')
-            environment["AIRLOCK_UPSTREAM"] = fork.url
-            arguments += ["--fork-url", "upstream", "--fork-block-number", str(fork.block), "--no-storage-caching"]
+        self._upstream: Upstream | None = None
+        self._relay: Relay | None = None
+        self._resources = ExitStack()
+        self._finalizer = weakref.finalize(self, self._resources.close)
+        try:
+            self._start(chain_id, history)
+        except BaseException:
+            self.close()
+            raise
 
-        self._process = pexpect.spawn(str(foundry_tool("anvil")), arguments, cwd=self._home, env=environment)
-        if self._process.expect([rb"Listening on (\S+)\s", pexpect.EOF, pexpect.TIMEOUT], timeout=120):
-            raise OutageError("anvil did not start: " + mask_urls(self._process.before.decode()[-600:]))
-        self.url = "http://" + self._process.match[1].decode()
-        self._output: deque[bytes] = deque(maxlen=20)
-        threading.Thread(target=self._drain, daemon=True).start()
-        super().__init__(IpcRpc(socket_file))
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.is_alive
+
+    def key(self, account: AddressLike) -> bytes:
+        """The private key of one of `accounts`."""
+        if (key := self._keys.get(address_of(account))) is None:
+            raise InputError(f"{address_of(account)} is not one of `accounts`, so its key is not known.")
+        return key
+
+    def prefetch(self, *, accounts: Iterable[str] = (), slots: Iterable[tuple[str, int]] = ()) -> None:
+        """On a fork, fetch these in one batch. Left to itself, anvil makes a round trip for each."""
+        if self.fork and self._upstream:
+            block = hex(self.fork.block)
+            storage: list[Request] = [("eth_getStorageAt", (address, hex(slot), block)) for address, slot in slots]
+            self._upstream.read([*_account_reads(accounts, block), *storage])
 
     def close(self) -> None:
-        self.rpc.close()
-        self._process.kill(9)
-        self._process.wait()
-        shutil.rmtree(self._home, ignore_errors=True)
+        self._finalizer()
 
     def __enter__(self) -> Self:
         return self
@@ -55,10 +68,67 @@ class Anvil(LocalChain):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _drain(self) -> None:
-        # anvil freezes once its output is left unread.
-        try:
-            while chunk := os.read(self._process.child_fd, 65536):
-                self._output.append(chunk)
-        except OSError:
-            return
+    def __repr__(self) -> str:
+        return f"<Anvil: {f'fork of {self.fork}' if self.fork else 'fresh chain'}>"
+
+    def _start(self, chain_id: int | None, history: int) -> None:
+        own = wallet()
+        self._keys = own.keys
+        self.accounts = list(own.keys)
+        home = private_folder()
+        self._resources.callback(shutil.rmtree, home, ignore_errors=True)
+
+        # Automine races with evm_revert, so blocks are mined by request.
+        arguments = ["--ipc", str(home / "ipc"), "--no-mining", "--no-cors", "--no-request-size-limit"]
+        arguments += ["--mnemonic", own.mnemonic, "--prune-history", str(max(history, 1))]  # 0 hangs anvil
+        if chain_id:
+            arguments += ["--chain-id", str(chain_id)]
+        delegated = []
+        if self.fork:
+            delegated = self._connect_upstream(self.fork, home / "upstream.ipc")
+            arguments += ["--fork-url", str(home / "upstream.ipc"), "--fork-block-number", str(self.fork.block)]
+            arguments += ["--no-storage-caching"]
+
+        process = self._process = AnvilProcess(arguments, home)
+        self._resources.callback(process.end)
+        self.url = process.wait_until_listening()
+        relay = self._relay
+        rpc = IpcRpc(home / "ipc", explain_silence=lambda: _explain(process, relay))
+        self._resources.callback(rpc.close)
+        super().__init__(rpc)
+
+        rpc.call("anvil_setLoggingEnabled", False)
+        self.catalog.labels.update({account: f"accounts[{index}]" for index, account in enumerate(self.accounts)})
+        for account in delegated:
+            self.set_code(account, b"")
+
+    def _connect_upstream(self, fork: "Fork", socket_file: Path) -> list[str]:
+        """Fetch all that anvil asks for as it starts, in one batch. Return those of our accounts that have code."""
+        from pytest_airlock.chain.relay import Relay
+        from pytest_airlock.chain.upstream import Upstream
+
+        self._upstream = Upstream(fork)
+        self._relay = Relay(self._upstream, socket_file)
+        self._resources.callback(self._relay.close)
+
+        block = hex(fork.block)
+        header, _, *state = self._upstream.read(
+            [("eth_getBlockByNumber", (block, False)), ("eth_gasPrice", ()), *_account_reads(self.accounts, block)]
+        )
+        if refusal := next((result for result in (header, *state) if isinstance(result, RpcError)), None):
+            raise OutageError(f"Cannot fork {fork}: {refusal}. An old block needs an archive node.")
+        if header is None:
+            raise OutageError(f"Cannot fork {fork}: the node does not have that block.")
+        return [account for account, code in zip(self.accounts, state[2::3], strict=True) if code != "0x"]
+
+
+def _account_reads(accounts: Iterable[str], block: str) -> list[Request]:
+    from pytest_airlock.chain.upstream import ACCOUNT_READS
+
+    return [(method, (account, block)) for account in accounts for method in ACCOUNT_READS]
+
+
+def _explain(process: AnvilProcess, relay: "Relay | None") -> str:
+    if relay and relay.last_failure:
+        return f"anvil stopped, as it could not read the forked chain. {relay.last_failure}"
+    return process.cause_of_death()

@@ -26,6 +26,8 @@ class LocalChain(Chain):
     def __init__(self, rpc: IpcRpc) -> None:
         super().__init__(rpc)
         self._default_sender: str | None = None
+        self.mines_for_web3 = True
+        """What web3 sees and sets as automine."""
 
     @cached_property
     def accounts(self) -> list[str]:
@@ -110,10 +112,11 @@ class LocalChain(Chain):
             self.rpc.call("evm_setAutomine", was_on)
 
     def snapshot(self) -> Snapshot:
-        return snapshots.take(self.rpc, tuple(self.rpc.unreadable_settings.values()))
+        return snapshots.take(self.rpc, mines_for_web3=self.mines_for_web3)
 
     def restore(self, snapshot: Snapshot) -> None:
         snapshots.restore(self.rpc, snapshot)
+        self.mines_for_web3 = snapshot.mines_for_web3
 
     @contextmanager
     def isolated(self) -> Iterator[None]:

@@ -28,7 +28,7 @@ class Reverted(AirlockError):
     exit_code = 1
 
     def __init__(self, data: bytes, message: str = "", *, catalog: Catalog | None = None) -> None:
-        self.data = data
+        self.data = self._output = data
         self._message = message
         self._catalog = catalog or Catalog()
         self.trace = ""
@@ -37,21 +37,25 @@ class Reverted(AirlockError):
     @property
     def name(self) -> str | None:
         """The custom error's name, `Error` for a reason string, or `Panic`."""
-        decoded = self._catalog.error(self.data)
+        decoded = self._catalog.error(self._output)
         return decoded.name if decoded else None
 
     @property
     def arguments(self) -> Any:
-        decoded = self._catalog.error(self.data)
+        decoded = self._catalog.error(self._output)
         return decoded.arguments if decoded else struct((), ())
 
     @property
     def reason(self) -> str | None:
         """The text given to `require` or `revert`."""
-        return str(self.arguments[0]) if self.data[:4] == selector("Error(string)") and self.name else None
+        return str(self.arguments[0]) if self._output[:4] == selector("Error(string)") and self.name else None
+
+    def is_a(self, expected: str) -> bool:
+        """`expected` is a custom error's name or signature, or a whole reason string."""
+        return expected in (self.name, self.reason) or selector(expected) == self._output[:4]
 
     def __str__(self) -> str:
-        return self._message or f"reverted with {describe_revert(self.data, self._catalog)}"
+        return self._message or f"reverted with {describe_revert(self._output, self._catalog)}"
 
     def __repr__(self) -> str:
         return f"Reverted({str(self)!r})"
@@ -94,10 +98,8 @@ class ExpectedRevert:
         return True
 
     def _matches(self, error: Reverted) -> bool:
-        if self.expected and self.expected not in (error.name, error.reason):
-            if not self.expected.endswith(")") or selector(self.expected) != error.data[:4]:
-                return False
-        return has_values(error.arguments, self.arguments, self.named)
+        is_expected = self.expected is None or error.is_a(self.expected)
+        return is_expected and has_values(error.arguments, self.arguments, self.named)
 
     def _description(self) -> str:
         values = [*map(repr, self.arguments), *(f"{name}={value!r}" for name, value in self.named.items())]

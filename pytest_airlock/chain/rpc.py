@@ -107,6 +107,8 @@ class IpcRpc(Rpc):
         self._path, self._timeout, self._explain_silence = path, timeout, explain_silence
         self._lock = threading.Lock()
         self._socket: socket.socket | None = None
+        self.is_known_dead = False
+        """Set once an error has said so."""
         self.before_next_exchange: Callable[[], None] | None = None
         """Called once, then cleared. It lets a snapshot wait until something uses the chain."""
         self.unreadable_settings: dict[str, Request] = {
@@ -133,6 +135,7 @@ class IpcRpc(Rpc):
                 if isinstance(error, TimeoutError) and str(error) == "timed out":
                     raise OutageError(f"anvil gave no answer in {self._timeout:g} s.") from None
                 if isinstance(error, ConnectionError | FileNotFoundError):
+                    self.is_known_dead = True
                     raise OutageError(self._explain_silence()) from None
                 raise
         try:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from pytest_airlock.chain.rpc import Request, Rpc
+from pytest_airlock.chain.rpc import IpcRpc, Request, Rpc
 from pytest_airlock.errors import InputError
 
 _TRANSACTION_FIELDS = ("from", "to", "nonce", "gas", "value", "input", "accessList", "authorizationList")
@@ -40,13 +40,15 @@ class Snapshot:
     unreadable: tuple[Request, ...]
     """Requests that restore the settings which anvil has no way to report."""
     pool: tuple[Request, ...]
+    mines_for_web3: bool
 
 
-def take(rpc: Rpc, unreadable: tuple[Request, ...]) -> Snapshot:
+def take(rpc: IpcRpc, *, mines_for_web3: bool) -> Snapshot:
     id_, *results = rpc.gather([("evm_snapshot", ()), *_SETTINGS])
     settings = Settings.parse(results)
     waiting = [item for group in settings.pool.values() for by_nonce in group.values() for item in by_nonce.values()]
-    return Snapshot(id_, settings, unreadable, tuple(_resending(rpc, transaction) for transaction in waiting))
+    pool = tuple(_resending(rpc, transaction) for transaction in waiting)
+    return Snapshot(id_, settings, tuple(rpc.unreadable_settings.values()), pool, mines_for_web3)
 
 
 def restore(rpc: Rpc, snapshot: Snapshot) -> None:

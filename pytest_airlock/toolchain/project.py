@@ -79,6 +79,11 @@ class Project:
             self._artifacts[name] = replace(artifact, name=contract, source=source, find=self.artifact)
         return self._artifacts[name]
 
+    def contracts(self) -> list[str]:
+        """Every contract as `path:Name`, built first."""
+        self.build()
+        return sorted(map(":".join, self._paths))
+
     def abis(self) -> Iterator[Abi]:
         """The ABI of every contract, if the project has been built."""
         for path in self._paths.values() if self._built else ():

@@ -1,0 +1,12 @@
+from contextlib import ExitStack
+
+import pytest
+
+from cre_tests.support.provider import StandInProvider
+
+
+@pytest.fixture
+def stand_in():
+    """`stand_in(anvil, latency=0.1, ...)` gives a StandInProvider that is closed after the test."""
+    with ExitStack() as providers:
+        yield lambda anvil, **settings: providers.enter_context(StandInProvider(anvil, **settings))

@@ -1,0 +1,120 @@
+"""`--fork`, `--fork-block` and the `fork` marker. Each fork's block is pinned once for the whole run."""
+
+from __future__ import annotations
+
+import dataclasses
+import threading
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import pytest
+
+from pytest_airlock.errors import AirlockError, InputError
+
+if TYPE_CHECKING:
+    from pytest_airlock.chain.fork import Fork
+
+
+class Choice(NamedTuple):
+    """A fork as the user asked for it. No `target` is a fresh chain."""
+
+    target: str | None
+    block: int | None
+
+    def __repr__(self) -> str:
+        return "Choice(...)"  # tracebacks show arguments, and the target may be a URL
+
+
+_PINNED = pytest.StashKey[dict[Choice, "Fork | AirlockError"]]()
+_PINNING = threading.Lock()
+_USAGE = 'Write @pytest.mark.fork("mainnet", block=20_000_000), or @pytest.mark.fork(None) for a fresh chain.'
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("airlock", "pytest-airlock")
+    group.addoption("--fork", metavar="NAME|URL", help="run on a fork of this chain instead of a fresh one")
+    group.addoption("--fork-block", metavar="N", type=int, help="the block to fork at (default: the latest)")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "fork(name_or_url, block=None): run on this fork; None is a fresh chain")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_sessionstart(session: pytest.Session) -> None:
+    choice = _from_options(session.config)
+    if choice.target is None and choice.block is not None:
+        raise pytest.UsageError("--fork-block needs --fork.")
+    try:
+        pinned_fork(session.config, choice)
+    except AirlockError as error:
+        raise pytest.UsageError(f"--fork: {error}") from None
+
+
+def pytest_report_header(config: pytest.Config) -> list[str]:
+    fork = pinned_fork(config, _from_options(config))
+    return [f"airlock: fork of {fork}"] if fork else []
+
+
+def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter, config: pytest.Config) -> None:
+    # What a marker forks is pinned after the header is printed, and -q prints no header.
+    in_header = _from_options(config) if terminalreporter.showheader else None
+    for choice, fork in config.stash.get(_PINNED, {}).items():
+        if choice != in_header and not isinstance(fork, AirlockError):
+            terminalreporter.write_line(f"airlock: fork of {fork}")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_configure_node(node: Any) -> None:
+    """Under xdist the controller pins for every worker. A channel reaches remote workers too."""
+    channel = node.workerinput["airlock_forks"] = node.gateway.newchannel()
+
+    def answer(choice: tuple[str, int | None]) -> None:
+        try:
+            channel.send(dataclasses.astuple(_pin(node.config, Choice(*choice))))
+        except Exception as error:  # or the worker would wait for ever
+            channel.send(str(error))
+
+    channel.setcallback(answer)
+
+
+def choice_for(item: pytest.Item) -> Choice:
+    default, marker = _from_options(item.config), item.get_closest_marker("fork")
+    if marker is None:
+        return default
+    if len(marker.args) != 1 or not isinstance(marker.args[0], str | None) or marker.kwargs.keys() - {"block"}:
+        pytest.fail(_USAGE, pytrace=False)
+    target, block = marker.args[0], marker.kwargs.get("block")
+    return default if target == default.target and block is None else Choice(target, block)
+
+
+def pinned_fork(config: pytest.Config, choice: Choice) -> Fork | None:
+    return None if choice.target is None else _pin(config, choice)
+
+
+def _from_options(config: pytest.Config) -> Choice:
+    return Choice(config.getoption("fork"), config.getoption("fork_block"))
+
+
+def _pin(config: pytest.Config, choice: Choice) -> Fork:
+    with _PINNING:
+        pinned = config.stash.setdefault(_PINNED, {})
+        if choice not in pinned:
+            try:
+                pinned[choice] = _resolve(config, choice)
+            except AirlockError as error:
+                pinned[choice] = error
+    if isinstance(outcome := pinned[choice], AirlockError):
+        raise outcome.with_traceback(None)
+    return outcome
+
+
+def _resolve(config: pytest.Config, choice: Choice) -> Fork:
+    from pytest_airlock.chain.fork import Fork, resolve_fork
+    from pytest_airlock.plugin.fixtures import foundry_root
+
+    if controller := getattr(config, "workerinput", {}).get("airlock_forks"):
+        controller.send(tuple(choice))
+        if isinstance(answer := controller.receive(), str):
+            raise InputError(answer)
+        return Fork(*answer)
+    return resolve_fork(str(choice.target), block=choice.block, root=foundry_root(config))
