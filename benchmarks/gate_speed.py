@@ -21,6 +21,7 @@ from pytest_airlock.chain.anvil import Anvil
 
 _TOOLS = Path(sys.executable).parent
 _AIRDROP = 500
+_BLOCKS_TO_FINALITY = 64
 
 
 def crowded_proxy(chain: Anvil, holders: int) -> str:
@@ -33,12 +34,13 @@ def crowded_proxy(chain: Anvil, holders: int) -> str:
 def measure(label: str, provider: StandInProvider, command: Callable[[int], list[str]], repeats: int) -> None:
     runs: dict[str, list[tuple[float, int, int]]] = {"cold": [], "again": []}
     for _ in range(repeats):
-        provider.anvil.mine()
+        provider.anvil.mine(_BLOCKS_TO_FINALITY + 1)
+        block = provider.anvil.block_number - _BLOCKS_TO_FINALITY
         for samples in runs.values():
             provider.requests, provider.round_trips = [], 0
             started = time.perf_counter()
             environment = {**os.environ, "AIRLOCK_RPC_URL": provider.url}
-            ran = subprocess.run(command(provider.anvil.block_number), env=environment, capture_output=True, text=True)
+            ran = subprocess.run(command(block), env=environment, capture_output=True, text=True)
             if ran.returncode:
                 sys.exit(f"{label} did not clear:\n{ran.stdout}{ran.stderr}")
             samples.append((time.perf_counter() - started, provider.round_trips, len(provider.requests)))

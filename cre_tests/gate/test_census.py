@@ -25,6 +25,7 @@ def proxy(world):
     world.mine(240)
     token(world, address).approve(SPENDER, 5, sender=HOLDER)
     token(world, address).transfer(LATE, 5, sender=HOLDER)
+    token(world, address).transfer(LOCAL, 0, sender=KEEPER)
     return address
 
 

@@ -78,6 +78,7 @@ def test_other_ways_to_save_it_mean_the_same(load, saved):
         ("0x00C0FFEE", "mint, burn", r":11: .*function: .* is not one function"),
         ("reason: no", "reason: ' '", r":12: .*reason: is empty"),
         ("        reason: no\n", "", r":10: .*reason: is missing"),
+        ("fork: ", "fork:\xa0", r":2: not valid YAML.*no-break spaces"),
         ("    data", "\tdata", r":6: not valid YAML.*not tabs"),
         (
             "reason: no\n",

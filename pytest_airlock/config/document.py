@@ -51,6 +51,8 @@ def read_document(path: Path) -> Document:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         problem = ", ".join(part for part in (error.context, error.problem) if part)
         hint = " Indent with spaces, not tabs." if "'\\t'" in problem else ""
+        if "\N{NO-BREAK SPACE}".encode() in text:
+            hint += " The file has no-break spaces: replace them with plain ones."
         raise InputError(f"{path}:{line}: not valid YAML: {problem}.{hint}") from None
     except (yaml.YAMLError, ValueError, OverflowError):
         raise InputError(f"{path} holds a character that YAML cannot read. Save it as UTF-8 text.") from None

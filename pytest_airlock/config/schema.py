@@ -53,7 +53,7 @@ class UpgradeConfig(Section):
     fork: Text | None = Field(None, repr=False)
     block: _Block | None = None
     constructor_args: Many[Any] = ()
-    libraries: dict[str, Address] = {}
+    libraries: dict[str, Address] = Field(default_factory=dict)
     call: Text | None = None
     call_args: Many[Any] = ()
     data: Annotated[bytes, parsed_by(parse_hex)] = b""

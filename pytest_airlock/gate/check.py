@@ -5,14 +5,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from pytest_airlock.chain.anvil import Anvil
 from pytest_airlock.chain.local import LocalChain
-from pytest_airlock.chain.primitives import from_hex, keccak, to_address
+from pytest_airlock.chain.primitives import ZERO_ADDRESS, from_hex, keccak, to_address
 from pytest_airlock.gate.sources import Line, source_lines
 from pytest_airlock.judge.case import Policy, Upgrade
 from pytest_airlock.judge.discovery.census import take_census
 from pytest_airlock.judge.discovery.facts import Call, Proxy
-from pytest_airlock.judge.discovery.proxies import PROXY_SLOTS, identify_proxy
+from pytest_airlock.judge.discovery.proxies import identify_proxy
+from pytest_airlock.judge.discovery.reads import forked_block_hash, prefetch
 from pytest_airlock.judge.discovery.routes import NoRoute, find_route
 from pytest_airlock.judge.engine import judge_upgrade
 from pytest_airlock.judge.verdict import Depth, Outcome, Verdict
@@ -49,8 +49,6 @@ class Result:
 
 def run_check(chain: LocalChain, proxy_address: str, check: Check, *, keep_state: bool = False) -> Result:
     """Judge the upgrade on the chain's head, and leave the chain as it was."""
-    if isinstance(chain, Anvil):
-        chain.prefetch(accounts=[proxy_address], slots=[(proxy_address, slot) for slot in PROXY_SLOTS])
     proxy = identify_proxy(chain, proxy_address)
     fork = getattr(chain, "fork", None)
     seed = _seed(chain, proxy, check.candidate, fork and fork.block)
@@ -59,6 +57,7 @@ def run_check(chain: LocalChain, proxy_address: str, check: Check, *, keep_state
         # By default a block takes the time of day, and two runs would differ.
         chain.rpc.call("anvil_setBlockTimestampInterval", _BLOCK_SECONDS)
         deployer = to_address(keccak(seed + b"deployer")[:20])
+        prefetch(chain, [deployer, check.candidate.address or _first_creation(deployer), ZERO_ADDRESS])
         candidate = deploy_candidate(
             chain, check.candidate, check.constructor_arguments, sender=deployer, libraries=check.libraries
         )
@@ -91,11 +90,15 @@ def run_check(chain: LocalChain, proxy_address: str, check: Check, *, keep_state
 
 def _seed(chain: LocalChain, proxy: Proxy, candidate: Candidate, fork_block: int | None) -> bytes:
     if fork_block is not None:
-        return from_hex(chain.header(fork_block)["hash"])
+        return from_hex(forked_block_hash(chain))
     # A fresh chain's hashes depend on the time of day, so the code under test stands in for them.
     code = candidate.artifact.creation_code.encode() if candidate.artifact else b""
     code = chain.code(candidate.address) if candidate.address else code
     return keccak(chain.code(proxy.implementation) + code)
+
+
+def _first_creation(account: str) -> str:
+    return to_address(keccak(b"\xd6\x94" + from_hex(account) + b"\x80")[12:])  # the RLP of [account, nonce 0]
 
 
 def _route(chain: LocalChain, proxy: Proxy, upgrade: Upgrade) -> tuple[Call, ...]:

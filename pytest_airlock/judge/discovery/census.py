@@ -14,6 +14,7 @@ from pytest_airlock.chain.primitives import keccak, to_address
 from pytest_airlock.chain.rpc import HttpRpc
 from pytest_airlock.judge.discovery.facts import Census, Proxy
 from pytest_airlock.judge.discovery.history import ROLE_GRANTED, History, read_history
+from pytest_airlock.judge.discovery.reads import forked_block_hash
 from pytest_airlock.toolchain.cache import cached_folder
 
 MAX_ENTRIES = 300
@@ -37,7 +38,7 @@ def census_of(chain: Chain, address: str) -> Census:
     local = _summarise(read_history(chain.rpc, address, fork.block + 1 if fork else 0, chain.block_number))
     if not fork:
         return local
-    upstream = _upstream_census(fork, chain.header(fork.block)["hash"], address)
+    upstream = _upstream_census(fork, forked_block_hash(chain), address)
     return Census(
         _newest(local.holders + upstream.holders),
         _newest(local.allowances + upstream.allowances),
@@ -74,7 +75,8 @@ def _summarise(history: History) -> Census:
     for log in reversed(history.logs):
         event = log.topics[0] if len(log.topics) >= 3 else None
         if event == _TRANSFER:
-            transfers.append(log)
+            if log.data != bytes(32):  # anyone can send nothing from any account, and address poisoners do
+                transfers.append(log)
         elif event == _APPROVAL:
             allowances.append((log.topics[1], log.topics[2]))
         elif event == ROLE_GRANTED:

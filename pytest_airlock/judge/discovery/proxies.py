@@ -6,7 +6,7 @@ from pytest_airlock.chain.chain import BlockId, Chain, block_tag
 from pytest_airlock.chain.primitives import from_hex, keccak, selector, to_address, to_hex
 from pytest_airlock.errors import InputError
 from pytest_airlock.judge.discovery.facts import Proxy, ProxyKind
-from pytest_airlock.judge.discovery.reads import VIEW_GAS, address_in, try_views
+from pytest_airlock.judge.discovery.reads import VIEW_GAS, address_in, prefetch, try_views
 
 IMPLEMENTATION_SLOT = int.from_bytes(keccak(b"eip1967.proxy.implementation")) - 1
 ADMIN_SLOT = int.from_bytes(keccak(b"eip1967.proxy.admin")) - 1
@@ -25,12 +25,16 @@ _SOLADY_FACTORY_CHECK = re.compile(rb"\x3d\x3d\x33(?:\x73(.{20})|\x6d(.{14}))\x1
 def identify_proxy(chain: Chain, address: str, *, block: BlockId = "latest") -> Proxy:
     """One round trip, or three for a beacon proxy. Raises InputError for anything that is no known kind of proxy."""
     address, tag = to_address(address), block_tag(block)
+    prefetch(chain, [address], [(address, slot) for slot in PROXY_SLOTS])
     slot_reads = [("eth_getStorageAt", [address, hex(slot), tag]) for slot in PROXY_SLOTS]
     code, *words = chain.rpc.gather([("eth_getCode", [address, tag]), *slot_reads])
     implementation, admin, beacon, zos_implementation, zos_admin = (address_in(int(word, 16)) for word in words)
 
     if code == "0x":
         raise InputError(f"There is no contract at {address}. Check the proxy's address, the chain and the block.")
+    # Slot 0 is where most admins and beacons keep their owner.
+    keeper = beacon or admin or zos_admin
+    prefetch(chain, [implementation, zos_implementation, keeper], [(keeper, 0), (keeper, 1)] if keeper else [])
     if beacon:
         return _beacon_proxy(chain, address, beacon, block)
     if implementation:

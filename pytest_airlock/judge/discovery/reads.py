@@ -1,7 +1,8 @@
 """Batched reads, where a revert is an answer and any other error is an outage."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+from pytest_airlock.chain.anvil import Anvil
 from pytest_airlock.chain.chain import BlockId, Chain, block_tag
 from pytest_airlock.chain.primitives import from_hex, to_address, to_hex
 from pytest_airlock.chain.rpc import RpcError
@@ -21,6 +22,17 @@ def try_views(chain: Chain, calls: Sequence[tuple[str, bytes]], block: BlockId =
         output = b"" if isinstance(result, RpcError) else from_hex(result)
         words.append(int.from_bytes(output[:32]) if len(output) >= 32 else None)
     return words
+
+
+def prefetch(chain: Chain, accounts: Iterable[str | None], slots: Iterable[tuple[str, int]] = ()) -> None:
+    """On a fork, one round trip instead of one for each."""
+    if isinstance(chain, Anvil):
+        chain.prefetch(accounts=filter(None, accounts), slots=slots)
+
+
+def forked_block_hash(chain: Chain) -> str:
+    """anvil knows it, but would fetch the whole block again for its header."""
+    return str(chain.rpc.call("anvil_metadata")["forkedNetwork"]["forkBlockHash"])
 
 
 def address_in(value: int | None) -> str | None:

@@ -10,7 +10,7 @@ from pytest_airlock.errors import InputError
 from pytest_airlock.judge.discovery.entrances import Entrance, entrances
 from pytest_airlock.judge.discovery.facts import Call, Census, Proxy, Route
 from pytest_airlock.judge.discovery.proxies import IMPLEMENTATION_SLOT
-from pytest_airlock.judge.discovery.reads import address_in, try_views
+from pytest_airlock.judge.discovery.reads import address_in, prefetch, try_views
 from pytest_airlock.judge.discovery.suspects import STRANGER, suspects
 
 # An implementation that any upgrade path accepts. It answers every call as proxiableUUID() would.
@@ -18,7 +18,7 @@ _STAND_IN = to_address(keccak(b"an implementation that accepts every call")[:20]
 _STAND_IN_CODE = b"\x7f" + word(IMPLEMENTATION_SLOT) + bytes.fromhex("60005260206000f3")
 
 _TRIAL_GAS = 5_000_000
-_SENDERS_PER_BATCH = 4
+_SENDERS_PER_BATCH = 8
 _UPGRADED_EVENTS = {to_hex(keccak(event)) for event in (b"Upgraded(address)", b"Upgraded(address,address)")}
 _TELLTALE_VIEWS = {
     "isWired()": "an airlock",
@@ -41,6 +41,7 @@ def find_route(
     ways = entrances(proxy, with_data=bool(data))
     groups = [[to_address(upgrader)]] if upgrader else suspects(chain, proxy, census)
     for senders in _in_batches(groups):
+        prefetch(chain, [*senders, _STAND_IN])
         for tried in (targets[:1], targets[1:]):
             if found := _first_accepted(chain, proxy, senders, ways, tried):
                 sender, entrance = found
