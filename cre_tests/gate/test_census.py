@@ -77,7 +77,8 @@ def test_a_rate_limit_is_an_outage_and_no_gap(world, proxy, stand_in):
 def test_a_reader_gets_every_log_whatever_the_range_limit(world, proxy, stand_in, limit):
     reader = LogReader(HttpRpc(stand_in(world, log_range=limit).url), [proxy], [TRANSFER])
 
-    assert [to_address(log.topics[2][12:]) for log in reader.read(0, world.block_number)] == [HOLDER, EARLY, LATE]
+    recipients = [to_address(log.topics[2][12:]) for log in reader.read(0, world.block_number)]
+    assert recipients == [HOLDER, EARLY, LATE, LOCAL]
 
 
 def test_a_reader_never_passes_off_part_as_the_whole(world, proxy, stand_in):

@@ -112,7 +112,7 @@ def test_a_replay_never_replaces_the_users_own_file(check, proxy, tmp_path):
 
 def test_what_is_no_token_is_undecided_until_the_user_says_more(check, world, tmp_path):
     proxy = new(world, f"{OZ5}/TransparentUpgradeableProxy", new(world, "Counter"), KEEPER, initialize())
-    (tmp_path / "rules.py").write_text('def invariant_small(state): return state.call("count()") <= 3')
+    (tmp_path / "rules.py").write_text('print("hello")\ndef invariant_small(state): return state.call("count()") <= 3')
 
     assert check(proxy, "Counter").code == 3
     assert check(proxy, "Counter", "--acknowledge-skipped-rules").code == 0

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -78,9 +79,10 @@ def check(
             invariants=invariants or (),
             acknowledge_skipped_rules=acknowledge_skipped_rules,
         )
-        plan = options.plan()
-        _prepare(markdown, html, foundry_test)
-        with Bench() as bench:
+        # What a team's invariants print must not end up in the JSON.
+        with redirect_stdout(sys.stderr), Bench() as bench:
+            plan = options.plan()
+            _prepare(markdown, html, foundry_test)
             result = run_job(plan.job, bench, keep_state=foundry_test is not None)
         entry = gate_entry(result, name=plan.name, reproduce=plan.reproduce(result.fork_block))
         _write(result, entry, markdown, html, foundry_test)

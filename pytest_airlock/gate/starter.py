@@ -68,7 +68,12 @@ def _implementations(project: Project) -> list[Artifact]:
         for artifact in _contracts_in(project, "src")
         if any(re.match(r"_*(re)?init|proxiableUUID", name) for name in _functions(artifact))
     ]
-    return sorted(upgradeable, key=lambda each: (_is_token(each), [*map(int, re.findall(r"\d+", each.name))]))
+    return sorted(upgradeable, key=lambda each: (_is_token(each), [*map(int, re.findall(r"\d+", _version(each)))]))
+
+
+def _version(artifact: Artifact) -> str:
+    """`2_1` of `ERC20TokenV2_1`."""
+    return re.split(r"[A-Za-z]", re.sub(r"ERC\d+", "", artifact.name))[-1]
 
 
 def _proxy_lines(project: Project, proxy: str | None, fork: str | None) -> list[str]:
