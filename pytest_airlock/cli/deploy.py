@@ -74,9 +74,11 @@ def deploy(
         deployed, verdict = _deploy_for(site, chain, proxy, roles, options, paused_impl)
     else:
         deployed = deploy_demo(chain, roles, sender=chain.key.address, **options)
-    # Printed first, so that nothing is lost if the file cannot be written after all.
-    print(deployed.to_json(), end="")
-    deployed.write(site.deployment_file, overwrite=force)
+    try:
+        deployed.write(site.deployment_file, overwrite=force)
+    finally:
+        # If the file could not be written after all, this is the only copy.
+        print(deployed.to_json(), end="")
     print(f"Wrote {site.deployment_file}.")
     if proxy:
         _print_hand_over(site, deployed, verdict)

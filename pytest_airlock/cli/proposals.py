@@ -11,10 +11,12 @@ from pytest_airlock.errors import InputError
 
 if TYPE_CHECKING:
     from pytest_airlock.chain.chain import Receipt
+    from pytest_airlock.oracle.subjects import Change
+    from pytest_airlock.stack.handle import AirlockHandle
 
 _Candidate = Annotated[
     str | None,
-    Argument(metavar="[CANDIDATE]", help="A card, an address, a contract of this Foundry project, or an artifact."),
+    Argument(metavar="CANDIDATE", help="A card, an address, a contract of this Foundry project, or an artifact."),
 ]
 _CandidateOption = Annotated[str | None, Option("--candidate", hidden=True)]
 _ConstructorArguments = Annotated[list[str] | None, Option(metavar="VALUE", help="Repeat for each argument.")]
@@ -24,7 +26,7 @@ _Call = Annotated[str | None, Option(metavar="SIGNATURE", help="The same, as a f
 _Arguments = Annotated[list[str] | None, Option(metavar="VALUE", help="Repeat for each argument of --call.")]
 _AddGuardian = Annotated[str | None, Option(metavar="ADDRESS", help="Add a guardian.")]
 _RemoveGuardian = Annotated[str | None, Option(metavar="ADDRESS", help="Remove a guardian.")]
-_Delay = Annotated[int | None, Option(metavar="BLOCKS", min=0, max=2**63, help="Change the cooldown.")]
+_Delay = Annotated[int | None, Option(metavar="BLOCKS", min=0, help="Change the cooldown.")]
 _PausedImpl = Annotated[str | None, Option(metavar="ADDRESS", help="Change what break-glass installs.")]
 
 
@@ -68,6 +70,7 @@ def propose(
     else:
         change = read_change(airlock, upgrade, add_guardian, remove_guardian, delay, paused_impl)
         proposal = propose_change(airlock, change)
+        _warn_of_last_guardian(airlock, change)
 
     print(f"Proposal {proposal.id}: {proposal.description}. It can run from block {proposal.ready_block}.")
     if proposal.kind.is_recovery:
@@ -121,6 +124,8 @@ def approve(
     else:
         change = read_change(airlock, upgrade, add_guardian, remove_guardian, delay, paused_impl, deploy=not withdraw)
         approval = approval_for(airlock, change, rule, change.data)
+        if not withdraw:
+            _warn_of_last_guardian(airlock, change)
     if withdraw:
         _done(f"Withdrew the approval of {approval.words}", airlock.withdraw(approval.key))
     else:
@@ -196,6 +201,16 @@ def break_glass(
 def _exactly_one(what: str, *choices: object) -> None:
     if sum(choice not in (None, "") for choice in choices) != 1:
         raise InputError(f"Say {what}: one candidate, or one of the options that --help lists.")
+
+
+def _warn_of_last_guardian(airlock: "AirlockHandle", change: "Change") -> None:
+    from pytest_airlock.oracle.subjects import removes_last_guardian
+
+    if removes_last_guardian(airlock, change):
+        print(
+            "This is the last emergency guardian. Without one, a lost or stolen owner or approver key cannot be "
+            "replaced. Add another first, or use `airlock propose --replace-key OLD NEW`."
+        )
 
 
 def _hash_in(text: str | None) -> bytes | None:

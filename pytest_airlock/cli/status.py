@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def status(
-    proposal_id: Annotated[int | None, Argument(metavar="[ID]", min=1, help="Only this proposal.")] = None,
+    proposal_id: Annotated[int | None, Argument(metavar="ID", min=1, help="Only this proposal.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
     rpc_url: RpcUrl = None,
     deployment: DeploymentFile = None,
@@ -66,17 +66,21 @@ def verify(
 
 
 def _heading(site: Site, overview: "Overview") -> Iterator[str]:
+    from pytest_airlock.oracle.subjects import emergency_guardians
     from pytest_airlock.stack.reading import AirlockReader
 
     settings, deployment = overview.settings, site.deployment
+    reader = AirlockReader(site.chain, deployment)
     yield f"Airlock {deployment.airlock_admin} on chain {deployment.chain_id}, at block {overview.head}"
     yield f"Cooldown {settings.delay_blocks} blocks. Owner {settings.owner}"
     yield f"Approver {settings.approver}. Attester {settings.attester}"
     if not settings.wired:
         yield "NOT WIRED: this airlock does not own the ProxyAdmin, so it guards nothing."
+    if not emergency_guardians(reader):
+        yield "NO EMERGENCY GUARDIAN: until one is added, the owner and the approver cannot be replaced."
     if settings.paused:
         try:
-            working = AirlockReader(site.chain, deployment).baseline(block=overview.head)
+            working = reader.baseline(block=overview.head)
         except OutageError:
             working = "code that this node no longer knows"
         yield f"PAUSED. Before that the proxy ran {working}."

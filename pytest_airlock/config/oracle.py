@@ -2,50 +2,23 @@
 
 import os
 import re
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from pytest_airlock.chain.primitives import to_address
+from pytest_airlock.config.section import Address, Many, Mistake, Opcode, Section, Text, parsed_by
+from pytest_airlock.config.values import parse_depth
 from pytest_airlock.errors import InputError
 from pytest_airlock.judge.verdict import Depth
 
 MULTICALL3 = "0xcA11bde05977b3631167028862bE2a173976CA11"
 
 
-def _address(value: Any) -> str:
-    try:
-        return to_address(str(value).strip())
-    except InputError as error:
-        raise ValueError(str(error)) from None
-
-
-def _opcode(name: str) -> str:
-    from pytest_airlock.judge.opcodes import GUARDED_OPCODES
-
-    if name.upper() not in GUARDED_OPCODES:
-        raise ValueError(f"{name!r} is not an R9 opcode. Use one of {', '.join(sorted(GUARDED_OPCODES))}.")
-    return name.upper()
-
-
-_Address = Annotated[str, BeforeValidator(_address)]
 _AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 
 
-class _Section(BaseModel):
-    # The input may be a URL with a key in it.
-    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True, coerce_numbers_to_str=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _leave_out_empty_keys(cls, given: Any) -> Any:
-        if not isinstance(given, dict):
-            raise ValueError(f"expected keys here: {', '.join(list(cls.model_fields)[:3])} and so on.")
-        return {key: value for key, value in given.items() if value is not None or key not in cls.model_fields}
-
-
-class Provider(_Section):
+class Provider(Section):
     label: str = Field(min_length=1, max_length=40)
     url: str = Field(repr=False)
 
@@ -63,21 +36,21 @@ class Provider(_Section):
         return url
 
 
-class OracleConfig(_Section):
+class OracleConfig(Section):
     """docs/operator.md explains each setting."""
 
-    deployment: str = "deployment.json"
-    providers: tuple[Provider, ...] = Field(default=(), max_length=5)
+    deployment: Text = "deployment.json"
+    providers: Many[Provider] = Field(default=(), max_length=5)
     min_agree: int | None = Field(default=None, ge=1)
-    nodes: dict[str, tuple[str, ...]] = {}
+    nodes: dict[str, Many[Text]] = Field(default_factory=dict)
     profile: Annotated[Literal["default", "cre"], _AnyCase] = "default"
-    depth: Annotated[Depth | None, _AnyCase] = None
+    depth: Annotated[Depth, parsed_by(parse_depth)] | None = None
 
-    holders: tuple[_Address, ...] = Field(default=(), max_length=8)
-    watch: tuple[_Address, ...] = Field(default=(), max_length=8)
+    holders: Many[Address] = Field(default=(), max_length=8)
+    watch: Many[Address] = Field(default=(), max_length=8)
     strict: bool = False
-    allowed_opcodes: tuple[Annotated[str, AfterValidator(_opcode)], ...] = ()
-    invariants: tuple[str, ...] = ()
+    allowed_opcodes: Many[Opcode] = ()
+    invariants: Many[Text] = ()
     acknowledge_skipped_rules: bool = False
     call_gas: int = Field(default=1_000_000, ge=21_000)
     read_gas: int = Field(default=200_000, ge=21_000)
@@ -90,7 +63,7 @@ class OracleConfig(_Section):
     poll_seconds: float = Field(default=2, gt=0, le=600)
     sweep_seconds: float = Field(default=60, gt=0, le=86_400)
     sweep_window: int | None = Field(default=None, ge=1)
-    multicall: _Address = MULTICALL3
+    multicall: Address = MULTICALL3
 
     gas_limit: int = Field(default=2_000_000, ge=300_000, le=10_000_000)
     report_grace_blocks: int = Field(default=50, ge=1, le=100_000)
@@ -122,26 +95,34 @@ class OracleConfig(_Section):
     def _check_quorum(self) -> Self:
         labels = [provider.label for provider in self.providers]
         if len(set(labels)) < len(labels):
-            raise ValueError("Two providers have the same label. Give each its own.")
+            raise Mistake("Two providers have the same label. Give each its own.", "providers")
         if self.quorum > max(len(labels), 1):
-            raise ValueError(f"min_agree is {self.quorum}, more than the number of providers. Lower it, or add some.")
+            raise Mistake(
+                f"min_agree is {self.quorum}, more than the number of providers. Lower it, or add some.", "min_agree"
+            )
         if len(labels) > 1 and self.quorum < 2:
-            raise ValueError("With several providers min_agree must be at least 2, or one of them could clear alone.")
+            raise Mistake(
+                "With several providers min_agree must be at least 2, or one of them could clear alone.", "min_agree"
+            )
         for node, own in self.nodes.items():
             if len(set(own)) < self.quorum or not set(own) <= set(labels):
-                raise ValueError(f"Node {node} must name at least {self.quorum} of the providers' labels {labels}.")
+                raise Mistake(
+                    f"Node {node} must name at least {self.quorum} of the providers' labels {labels}.", "nodes"
+                )
         return self
 
     @model_validator(mode="after")
     def _check_profile(self) -> Self:
         if self.invariants and self.judge_depth is Depth.BOUNDED:
-            raise ValueError("invariants are checked only at depth full. Use that depth, or remove them.")
+            raise Mistake("invariants are checked only at depth full. Use that depth, or remove them.", "invariants")
         if self.profile != "cre":
             return self
         if self.depth is Depth.FULL:
-            raise ValueError("The cre profile judges at depth bounded. Remove `depth`, or the profile.")
+            raise Mistake("The cre profile judges at depth bounded. Remove `depth`, or the profile.", "depth")
         if (self.sweep_window or 0) > 30:
-            raise ValueError("The cre profile can scan at most 30 proposals a run. Lower sweep_window.")
+            raise Mistake("The cre profile can scan at most 30 proposals a run. Lower sweep_window.", "sweep_window")
         if len(self.providers) * (1 + self.sim_requests) > 15:
-            raise ValueError("The cre profile allows 15 HTTP calls: keep providers x (1 + sim_requests) within that.")
+            raise Mistake(
+                "The cre profile allows 15 HTTP calls: keep providers x (1 + sim_requests) within that.", "providers"
+            )
         return self

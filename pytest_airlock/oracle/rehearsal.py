@@ -30,7 +30,7 @@ def rehearse(
     """Raises InputError unless it works. Gives the oracle's verdict on ending that pause with today's code."""
     with Anvil(fork=fork) as chain:
         working = identify_proxy(chain, proxy).implementation
-        quick: Options = {**options, "delay_blocks": _SHORTEST_DELAY, "rpc_url": None}
+        quick: Options = {**options, "delay_blocks": _SHORTEST_DELAY}
         deployment = deploy_for_proxy(chain, proxy, roles, sender=chain.accounts[0], paused_impl=paused_impl, **quick)
         airlock = AirlockHandle(chain, deployment)
         alone = config.model_copy(update={"providers": (), "min_agree": None, "nodes": {}, "strict": False})

@@ -137,7 +137,8 @@ class Oracle:
         except Reverted as refusal:
             return replace(settlement, problem=f"the report was refused with {refusal}")
         except OutageError as outage:
-            return replace(settlement, problem=f"the report is unconfirmed: {outage}")
+            # The next report would fare no better through this node, so the run ends here.
+            raise OutageError(f"The report on proposal {proposal.id} is unconfirmed. {outage}") from None
         finally:
             self._charge(run)
 
@@ -146,8 +147,9 @@ class Oracle:
         after = self._reader.proposal(settlement.proposal.id, block=block)
         if after.oracle_judged and (after.status is Status.VETOED) != verdict.cleared:
             return replace(settlement, proposal=after)
-        hint = " Is oracle.gas_limit too low?" * after.awaits_verdict
-        return replace(settlement, proposal=after, problem=f"the report was mined, and it is {after.state}.{hint}")
+        hint = " It came too late, or oracle.gas_limit is too low." * after.awaits_verdict
+        problem = f"the report was mined to no effect, and the proposal is {after.state}.{hint}"
+        return replace(settlement, proposal=after, problem=problem)
 
     def _rule_on(self, case: Case, run: Run, *, out_of_time: bool) -> Ruling:
         try:

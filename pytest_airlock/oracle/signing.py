@@ -11,6 +11,8 @@ from pytest_airlock.oracle.keys import Key
 
 GWEI = 10**9
 _ROUNDS = 6
+# A service gives up sooner, since its next try, perhaps through another node, outbids this one.
+_EXCLUSIVE_ROUNDS = 2
 
 
 class SigningChain(Chain):
@@ -62,7 +64,7 @@ class SigningChain(Chain):
     def _land(self, transaction: dict[str, Any]) -> Receipt:
         hashes: list[str] = []
         fee = tip = 0
-        for _ in range(_ROUNDS):
+        for _ in range(_EXCLUSIVE_ROUNDS if self._exclusive else _ROUNDS):
             fee, tip = self._broadcast(transaction, hashes, fee, tip)
             if receipt := self._wait(hashes):
                 return receipt

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pytest_airlock.chain.primitives import ZERO_ADDRESS, keccak, to_address, to_hex
+from pytest_airlock.chain.primitives import ZERO_ADDRESS, keccak, selector, to_address, to_hex
 from pytest_airlock.errors import InputError
 from pytest_airlock.judge.case import Policy, Upgrade
 from pytest_airlock.judge.static import judge_config_change, missing_approvals
@@ -14,6 +14,7 @@ from pytest_airlock.stack.candidates import Candidate, deploy_candidate, load_ca
 from pytest_airlock.stack.cards import CARDS
 from pytest_airlock.stack.handle import AirlockHandle
 from pytest_airlock.stack.proposals import Kind, Proposal
+from pytest_airlock.stack.reading import AirlockReader
 
 # A node relays no transaction over 128 KB, and storing this much already costs most of what one may spend.
 MOST_DATA_BYTES = 20_000
@@ -79,6 +80,8 @@ def read_change(
     if guardian := add_guardian or remove_guardian:
         return Change(Kind.SET_GUARDIAN, to_address(guardian), int(bool(add_guardian)))
     if delay is not None:
+        if delay >= 2**64:
+            raise InputError("No delay is that long. Give 10 to 50400 blocks.")
         return Change(Kind.SET_DELAY, value=delay)
     if paused_impl:
         return Change(Kind.SET_PAUSED_IMPL, deploy_candidate(airlock.chain, load_candidate(to_address(paused_impl))))
@@ -145,6 +148,17 @@ def lacking_approval(airlock: AirlockHandle, proposal: Proposal, *, strict: bool
     upgrade = Upgrade(airlock.proxy, proposal.target, proposal.data_hash if proposal.has_data else b"")
     findings = missing_approvals(upgrade, Policy(strict=strict, approvals=standing.approvals))
     return findings[0].rule if findings else None
+
+
+def emergency_guardians(airlock: AirlockReader) -> int:
+    """The guardians other than the receiver."""
+    count = int.from_bytes(airlock.chain.call(airlock.address, selector("guardianCount()")))
+    return count - airlock.is_guardian(airlock.deployment.receiver)
+
+
+def removes_last_guardian(airlock: AirlockReader, change: Change) -> bool:
+    is_removal = change.kind is Kind.SET_GUARDIAN and not change.value and change.target != airlock.deployment.receiver
+    return is_removal and airlock.is_guardian(change.target) and emergency_guardians(airlock) == 1
 
 
 def _library(text: str) -> tuple[str, str]:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Collection, Sequence
 from typing import NoReturn
 
-from pytest_airlock.chain.logs import LogReader
+from pytest_airlock.chain.logs import LogReader, LogsRefused
 from pytest_airlock.oracle import limits
 from pytest_airlock.oracle.providers import explain
 from pytest_airlock.oracle.service import Oracle, Run, Settlement
@@ -41,22 +41,29 @@ class Watcher:
     def poll(self) -> None:
         if time.monotonic() >= self._sweep_due:
             self.sweep()
-        elif not self._attempt(self._oracles[0], self._follow_logs):
-            self._oracles.append(self._oracles.pop(0))
+        else:
+            self._attempt(self._oracles[0], self._follow_logs)
 
     def sweep(self) -> bool:
         """False if it got through on no node."""
         self._sweep_due = time.monotonic() + self._config.sweep_seconds
-        swept = [self._attempt(oracle, lambda each: self._run(each, None)) for oracle in self._oracles]
+        swept = [self._attempt(oracle, lambda each: self._run(each, None)) for oracle in self._oracles[:]]
         if not any(swept):
             self._sweep_due = min(self._sweep_due, time.monotonic() + 5 * self._config.poll_seconds)
         return any(swept)
 
     def _follow_logs(self, oracle: Oracle) -> None:
-        ids = self._proposed(oracle) | self._waiting
-        # A workflow gets a run, with a budget of its own, for each log.
-        for group in [[id_] for id_ in sorted(ids)] if self._config.profile == "cre" else [list(ids)] * bool(ids):
-            self._run(oracle, group)
+        try:
+            self._waiting |= self._proposed(oracle)
+        except LogsRefused:
+            self._sweep_due = 0  # a node without logs costs more requests, and no delay
+        ids = sorted(self._waiting)
+        if self._config.profile == "cre":
+            # A workflow gets a run, with a budget of its own, for each log.
+            for id_ in ids:
+                self._run(oracle, [id_])
+        elif ids:
+            self._run(oracle, ids)
 
     def _proposed(self, oracle: Oracle) -> set[int]:
         head = oracle.chain.block_number
@@ -71,7 +78,6 @@ class Watcher:
         return {id_ for id_, _, _ in new}
 
     def _run(self, oracle: Oracle, ids: Collection[int] | None) -> None:
-        self._waiting |= set(ids or ())  # in case the run breaks off
         run = oracle.sweep(ids, on_settled=self._on_settled)
         self._waiting -= set(ids or ())
         # Asking again is free, so it happens at each poll. Sending again costs gas, and waits for a sweep.
@@ -82,7 +88,8 @@ class Watcher:
         try:
             work(oracle)
         except Exception as error:
-            # Whatever a node says, the service stays up.
+            # Whatever a node says, the service stays up, and tries the other nodes first from now on.
             self._on_error(explain(error))
+            self._oracles.sort(key=lambda each: each is oracle)
             return False
         return True
