@@ -1,34 +1,35 @@
-"""Running a forge script against a chain."""
+"""Running a forge script on a local chain. forge only rehearses it, and its transactions are sent from here."""
 
 from collections.abc import Mapping
-from contextlib import ExitStack
-from typing import Any
+from typing import Any, NamedTuple
 
 from pytest_airlock.chain import abi
-from pytest_airlock.chain.chain import Chain
+from pytest_airlock.chain.anvil import Anvil
 from pytest_airlock.chain.contract import Contract
-from pytest_airlock.chain.local import LocalChain
 from pytest_airlock.chain.masking import mask_urls
-from pytest_airlock.chain.primitives import ZERO_ADDRESS, selector, to_hex
+from pytest_airlock.chain.primitives import ZERO_ADDRESS, from_hex, selector, to_address, to_hex
+from pytest_airlock.chain.receipts import Receipt
 from pytest_airlock.chain.reverts import Reverted, describe_revert
-from pytest_airlock.chain.values import AddressLike, address_of, decode_values, returned
+from pytest_airlock.chain.values import AddressLike, Struct, address_of, decode_values
 from pytest_airlock.errors import InputError
 from pytest_airlock.toolchain.project import Project
 
 
+class ScriptRun(NamedTuple):
+    values: Struct
+    receipts: list[Receipt]
+
+
 def run_script(
-    chain: Chain,
+    chain: Anvil,
     project: Project,
     script: str,
     *arguments: Any,
     function: str = "run",
     sender: AddressLike | None = None,
     env: Mapping[str, str] | None = None,
-) -> Any:
-    """Broadcast the script `Name`, `script/File.s.sol` or `script/File.s.sol:Name`, and return what it returns.
-
-    On a local chain it may broadcast as any address. Elsewhere it needs a key of its own, which `env` can carry.
-    """
+) -> ScriptRun:
+    """`script` is `Name`, `script/File.s.sol` or `script/File.s.sol:Name`. It may broadcast as any address."""
     __tracebackhide__ = True
     artifact = project.artifact(script)
     chain.catalog.fall_back_on(project.abis)
@@ -36,26 +37,34 @@ def run_script(
         data = Contract(chain, ZERO_ADDRESS, artifact.abi)[function].encode(*arguments)
     except KeyError:
         raise InputError(f"The script {artifact.name} has no function {function}.") from None
-    options = ["--sig", to_hex(data)]
 
-    with ExitStack() as stack:
-        if isinstance(chain, LocalChain):
-            sender = sender or chain.accounts[0]
-            options.append("--unlocked")
-            stack.enter_context(chain.automining())
-            chain.rpc.call("anvil_autoImpersonateAccount", True)
-            stack.callback(chain.rpc.call, "anvil_autoImpersonateAccount", False)
-        else:
-            options.append("--slow")
-        if sender:
-            options += ["--sender", address_of(sender)]
-        url = getattr(chain, "url", None) or chain.rpc.url  # type: ignore[attr-defined]
-        run = project.run_script(artifact, *options, rpc_url=url, env=env)
+    options = ["--sig", to_hex(data), "--sender", address_of(sender or chain.accounts[0])]
+    rehearsal = project.rehearse(artifact, *options, rpc_url=chain.url, env=env)
+    if rehearsal.reverted and rehearsal.returned[:4] != selector("CheatcodeError(string)"):
+        message = f"The script {artifact.name} reverted with {describe_revert(rehearsal.returned, chain.catalog)}"
+        raise Reverted(rehearsal.returned, mask_urls(message), catalog=chain.catalog)
+    if rehearsal.failure:
+        raise InputError(mask_urls(f"The script {artifact.name} failed: {rehearsal.failure}"))
 
-    if run.reverted:
-        cause = describe_revert(run.returned, chain.catalog)
-        raise Reverted(run.returned, f"The script {artifact.name} reverted with {cause}", catalog=chain.catalog)
-    if run.failure:
-        raise InputError(mask_urls(f"The script {artifact.name} failed:\n{run.failure}"))
-    (entry,) = [it for it in artifact.abi if it["type"] == "function" and data[:4] == selector(abi.signature_of(it))]
-    return returned(decode_values(entry["outputs"], run.returned))
+    functions = {selector(abi.signature_of(entry)): entry for entry in artifact.abi if entry["type"] == "function"}
+    values = decode_values(functions[data[:4]]["outputs"], rehearsal.returned)
+    return ScriptRun(values, [_send(chain, artifact.name, planned) for planned in rehearsal.transactions])
+
+
+def _send(chain: Anvil, script: str, planned: dict[str, Any]) -> Receipt:
+    __tracebackhide__ = True
+    request = planned["transaction"]
+    if int(request["chainId"], 16) != chain.chain_id:
+        raise InputError(f"The script {script} selects a chain of its own. Use the `fork` marker instead.")
+    if request.get("authorizationList") or request.get("blobVersionedHashes"):
+        raise InputError(f"The script {script} sends an EIP-7702 or a blob transaction, which cannot be replayed.")
+
+    sender, value = to_address(request["from"]), int(request.get("value") or "0", 16)
+    if value > chain.balance(sender):
+        chain.set_balance(sender, value)
+    receipt = chain.send(request.get("to"), from_hex(request["input"]), sender=sender, value=value)
+    if not request.get("to"):
+        if receipt.created != to_address(planned["contractAddress"]):
+            raise InputError(f"The script {script} relies on state that it does not broadcast, such as a nonce.")
+        chain.label(receipt.created, planned.get("contractName") or receipt.created)
+    return receipt

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from pytest_airlock.chain.chain import Chain
+from pytest_airlock.chain.anvil import Anvil
 from pytest_airlock.chain.contract import Contract, deploy
-from pytest_airlock.chain.values import AddressLike
+from pytest_airlock.chain.values import AddressLike, returned
 from pytest_airlock.errors import InputError
 from pytest_airlock.toolchain.artifacts import Artifact
 from pytest_airlock.toolchain.project import Project
@@ -15,7 +15,7 @@ from pytest_airlock.toolchain.project import Project
 class Workbench:
     """A contract is named as `Token`, as `src/Token.sol:Token`, by the path of its JSON artifact, or is an Artifact."""
 
-    def __init__(self, chain: Chain, project: Project | None) -> None:
+    def __init__(self, chain: Anvil, project: Project | None) -> None:
         self.chain, self._project = chain, project
         if project:
             chain.catalog.fall_back_on(project.abis)
@@ -68,8 +68,9 @@ class Workbench:
         sender: AddressLike | None = None,
         env: Mapping[str, str] | None = None,
     ) -> Any:
-        """Broadcast a forge script to this chain, and return what it returns."""
+        """Run a forge script on this chain, and return what it returns."""
         from pytest_airlock.chain.script import run_script
 
         __tracebackhide__ = True
-        return run_script(self.chain, self.project, script, *arguments, function=function, sender=sender, env=env)
+        run = run_script(self.chain, self.project, script, *arguments, function=function, sender=sender, env=env)
+        return returned(run.values)

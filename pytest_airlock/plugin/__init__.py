@@ -4,6 +4,7 @@ pytest_plugins = [
     "pytest_airlock.plugin.forks",
     "pytest_airlock.plugin.fixtures",
     "pytest_airlock.plugin.isolation",
+    "pytest_airlock.plugin.forge_tests",
     "pytest_airlock.plugin.gate",
     "pytest_airlock.plugin.summary",
     "pytest_airlock.plugin.stack",

@@ -53,7 +53,7 @@ class Isolation:
         self._chain_fixtures = {"anvil"}
         self._stack: list[Layer] = []
         self._running: list[Layer] = []
-        """The test and the fixtures whose code is running now. They join the stack if they turn out to use the chain."""
+        """The test and fixtures whose code is running now. They join the stack if they use the chain."""
         self._test: Layer | None = None
         self._setting_up = 0
 

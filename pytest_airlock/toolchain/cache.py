@@ -47,6 +47,9 @@ def cached_folder(name: str, fill: Callable[[Path], None]) -> Path:
             # A new name each time: the npm or tar of a killed run may still be writing to the old one.
             partial = Path(tempfile.mkdtemp(prefix=f"{folder.name}.partial", dir=folder.parent))
             partial.chmod(0o755)
-            fill(partial)
-            partial.rename(folder)
+            try:
+                fill(partial)
+                partial.rename(folder)
+            finally:
+                shutil.rmtree(partial, ignore_errors=True)
     return folder

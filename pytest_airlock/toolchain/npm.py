@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pytest_airlock.errors import InputError, OutageError
 from pytest_airlock.toolchain.bundle import manifest
-from pytest_airlock.toolchain.cache import cache_root, cached_folder
+from pytest_airlock.toolchain.cache import cache_root, cached_folder, locked
 from pytest_airlock.toolchain.progress import announce
 
 
@@ -25,9 +25,10 @@ def link_libraries(lib: Path, *, groups: tuple[str, ...] = ("libraries",)) -> No
     for group in groups:
         for name, spec in manifest()[group].items():
             link, target = lib / name, package(spec)
-            if link.resolve() != target.resolve():
-                link.unlink(missing_ok=True)
-                link.symlink_to(target, target_is_directory=True)
+            with locked(str(link)):
+                if link.resolve() != target.resolve():
+                    link.unlink(missing_ok=True)
+                    link.symlink_to(target, target_is_directory=True)
 
 
 def _entry(spec: str) -> str:
@@ -41,10 +42,17 @@ def _unpack(spec: str, folder: Path) -> None:
 
     announce(f"installing {spec} (first run only)")
     # Unlike `npm install`, this runs no scripts and follows no dependency to GitHub.
-    packed = subprocess.run([npm, "pack", "--ignore-scripts", spec], cwd=folder, capture_output=True, text=True)
+    packed = subprocess.run(
+        [npm, "pack", "--ignore-scripts", "--pack-destination", str(folder), spec],
+        cwd=folder,
+        capture_output=True,
+        text=True,
+    )
     if packed.returncode:
         raise OutageError(f"npm could not download {spec}. Check `npm view {spec}`.\n{packed.stderr.strip()[-600:]}")
 
     (archive,) = folder.glob("*.tgz")
-    subprocess.run(["tar", "-xzf", archive.name, "--strip-components=1"], cwd=folder, check=True)
+    unpacked = subprocess.run(["tar", "-xzf", archive.name, "--strip-components=1"], cwd=folder, capture_output=True)
+    if unpacked.returncode:
+        raise OutageError(f"Could not unpack {spec} in {folder.parent}: {unpacked.stderr.decode()[-300:].strip()}")
     archive.unlink()

@@ -13,16 +13,19 @@ from typing import Any
 import orjson
 
 from pytest_airlock.errors import InputError
-from pytest_airlock.toolchain import compilers, tools
+from pytest_airlock.toolchain import tools
 from pytest_airlock.toolchain.artifacts import Abi, Artifact
 from pytest_airlock.toolchain.cache import locked
+from pytest_airlock.toolchain.compilers import Compilers
 from pytest_airlock.toolchain.progress import announcing_if_slow
 
 _BUILD_INDEX = "solidity-files-cache.json"
 
 
 @dataclass(frozen=True)
-class ScriptRun:
+class Rehearsal:
+    transactions: list[dict[str, Any]]
+    """What the script would broadcast, as forge records it."""
     returned: bytes
     """ABI-encoded: the return values, or else the revert data."""
     reverted: bool
@@ -44,9 +47,14 @@ class Project:
 
     def forge(self, *arguments: str, env: Mapping[str, str] | None = None) -> subprocess.CompletedProcess[str]:
         """Run forge here, with the compilers that the project needs."""
-        return compilers.run_with_compilers(
-            self.config.get("solc"), lambda chosen: self._run(*arguments, env={**chosen, **(env or {})})
-        )
+        while True:
+            run = self._run(*arguments, env={**self._compilers.environment(), **(env or {})})
+            if not (run.returncode and self._compilers.add_missing(run.stderr)):
+                return run
+
+    @cached_property
+    def _compilers(self) -> Compilers:
+        return Compilers(self.config.get("solc"))
 
     @cached_property
     def config(self) -> dict[str, Any]:
@@ -92,10 +100,10 @@ class Project:
             except InputError:
                 continue
 
-    def run_script(
+    def rehearse(
         self, script: Artifact, *options: str, rpc_url: str, env: Mapping[str, str] | None = None
-    ) -> ScriptRun:
-        """Broadcast it. `chain.script.run_script` adds the sender, the arguments and the decoding."""
+    ) -> Rehearsal:
+        """Run a script without broadcasting, so that one with its own network and a real key can send nothing."""
         with tempfile.TemporaryDirectory(prefix="airlock-script-") as scratch:
             shutil.copy(self._index_file, scratch)
             settings = {
@@ -103,21 +111,21 @@ class Project:
                 "FOUNDRY_CACHE_PATH": scratch,  # forge saves the URL there, in clear
                 "FOUNDRY_ETH_RPC_URL": rpc_url,  # out of the process list
                 "ETH_RPC_URL": rpc_url,
-                # Or the state of an edited fork would be cached as the real chain's.
-                "FOUNDRY_NO_STORAGE_CACHING": "true",
             }
-            target = f"{script.source}:{script.name}"
-            run = self.forge("script", target, "--broadcast", "--json", *options, env={**settings, **(env or {})})
+            # With forge's storage cache on, an edited fork's state would be kept as the real chain's.
+            command = ["script", f"{script.source}:{script.name}", "--no-storage-caching", "--json", *options]
+            run = self.forge(*command, env={**(env or {}), **settings})
+            plans = Path(scratch, "broadcast").glob("*/*/dry-run/*-latest.json")
+            transactions = [each for plan in plans for each in orjson.loads(plan.read_bytes())["transactions"]]
+            spans_chains = Path(scratch, "broadcast/multi").exists()
 
         reports = [orjson.loads(line) for line in run.stdout.splitlines() if line.startswith("{")]
         report = next((report for report in reports if "returned" in report), {})
-        # The report is printed before anything is sent, so only the exit code tells of success.
-        failed = run.returncode or not report
-        return ScriptRun(
-            bytes.fromhex(report.get("returned", "").removeprefix("0x")),
-            reverted=report.get("success") is False,
-            failure=(run.stderr.strip() or f"forge exited with code {run.returncode}")[-2000:] if failed else "",
-        )
+        failure = "It broadcasts on several forks of its own." if spans_chains else ""
+        if run.returncode or not report:  # the report is printed on failure too
+            failure = run.stderr.strip()[-2000:] or f"forge exited with code {run.returncode}."
+        returned = bytes.fromhex(report.get("returned", "").removeprefix("0x"))
+        return Rehearsal(transactions, returned, report.get("success") is False, failure)
 
     @property
     def _index_file(self) -> Path:
@@ -130,7 +138,7 @@ class Project:
         paths, out = {}, self.root / self.config["out"]
         for source, entry in orjson.loads(self._index_file.read_bytes())["files"].items():
             for name, by_version in entry["artifacts"].items():
-                newest = by_version[max(by_version, key=compilers.version_key)]
+                newest = by_version[max(by_version, key=tools.version_key)]
                 paths[source, name] = out / (newest.get("default") or next(iter(newest.values())))["path"]
         return paths
 
@@ -144,12 +152,10 @@ class Project:
             if (self.root / source).exists()
         ]
         own_sources = f"{os.path.normpath(self.config['src'])}/"
-        for is_preferred in (
-            lambda source, _: source == file,
-            lambda source, _: source.startswith(own_sources),
-            lambda source, candidate: not contract and Path(source).name.partition(".")[0] == candidate,
-        ):
-            found = [pair for pair in found if is_preferred(*pair)] or found  # type: ignore[no-untyped-call]
+        found = [pair for pair in found if pair[0] == file] or found
+        found = [pair for pair in found if pair[0].startswith(own_sources)] or found
+        if not contract:
+            found = [pair for pair in found if pair[1] == Path(file).name.partition(".")[0]] or found
         if len(found) == 1:
             return found[0]
         if found:

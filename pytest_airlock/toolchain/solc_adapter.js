@@ -1,19 +1,14 @@
-#!/usr/bin/env node
 // Gives solc-js the two parts of the native command line that forge and py-solc-x use.
-const fs = require("node:fs");
-const path = require("node:path");
+const solc = require("./soljson.js");
+const isBefore05 = !solc._solidity_compile;
 
-const versionFile = path.join(__dirname, "version.txt");
-const compiler = () => require(path.join(__dirname, "soljson.js"));
-
-if (!process.argv.includes("--version")) {
-  const compile = compiler().cwrap("solidity_compile", "string", ["string", "number", "number"]);
+if (process.argv.includes("--version")) {
+  const version = solc.cwrap(isBefore05 ? "version" : "solidity_version", "string", [])();
+  console.log(`solc, the solidity compiler commandline interface\nVersion: ${version}`);
+} else {
+  const name = isBefore05 ? "compileStandard" : "solidity_compile";
+  const compile = solc.cwrap(name, "string", ["string", "number", "number"]);
   const chunks = [];
   process.stdin.on("data", (chunk) => chunks.push(chunk));
   process.stdin.on("end", () => process.stdout.write(compile(Buffer.concat(chunks).toString(), 0, 0)));
-} else if (fs.existsSync(versionFile)) {
-  process.stdout.write(fs.readFileSync(versionFile));
-} else {
-  const version = compiler().cwrap("solidity_version", "string", [])();
-  console.log(`solc, the solidity compiler commandline interface\nVersion: ${version}`);
 }

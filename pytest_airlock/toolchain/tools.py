@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 import shutil
 import subprocess
 import sys
@@ -10,6 +11,8 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
+import platformdirs
+
 from pytest_airlock.errors import InputError
 from pytest_airlock.toolchain import npm
 from pytest_airlock.toolchain.bundle import manifest
@@ -17,8 +20,15 @@ from pytest_airlock.toolchain.cache import cached_folder
 
 FoundryTool = Literal["forge", "anvil"]
 
+OLDEST_FOUNDRY = [1, 5]
+
 _ARCHITECTURES = {"x86_64": "amd64", "amd64": "amd64", "aarch64": "arm64", "arm64": "arm64"}
 _ADAPTER = Path(__file__).with_name("solc_adapter.js")
+# forge asks for the version on every run. Node takes 40 ms to start, and the compiler a second to load.
+_LAUNCHER = b"""#!/bin/sh
+[ "$1" = --version ] && exec cat "${0%/*}/version.txt"
+exec node "${0%/*}/adapter.js"
+"""
 
 
 def foundry_tool(name: FoundryTool) -> Path:
@@ -30,7 +40,7 @@ def users_foundry_tool(name: FoundryTool) -> Path | None:
         found = shutil.which(name, path=folder)
         # The npm wrappers exit 0 when the tool fails, and leave it running when they are killed.
         if found and "node_modules/.bin" not in found and Path(found).resolve().suffix not in (".js", ".mjs"):
-            return Path(found)
+            return Path(found).absolute() if version_key(version_text(Path(found))) >= OLDEST_FOUNDRY else None
     return None
 
 
@@ -52,18 +62,30 @@ def solc(version: str | None = None) -> Path:
 
 
 def users_solc(version: str) -> Path | None:
-    home = Path.home()
-    managers = (".svm", ".local/share/svm", "Library/Application Support/svm")
-    known = [*(home / folder / version / f"solc-{version}" for folder in managers), home / f".solcx/solc-v{version}"]
-    if found := next((path for path in known if path.is_file()), None):
+    by_solcx = Path.home() / f".solcx/solc-v{version}"
+    if found := svm_compilers().get(version) or (by_solcx if by_solcx.is_file() else None):
         return found
     on_path = shutil.which("solc")
-    return Path(on_path) if on_path and f"Version: {version}+" in version_text(Path(on_path)) else None
+    return Path(on_path).absolute() if on_path and f"Version: {version}+" in version_text(Path(on_path)) else None
+
+
+def svm_compilers() -> dict[str, Path]:
+    """The compilers that the user's forge has downloaded, by version."""
+    folders = (Path.home() / ".svm", Path(platformdirs.user_data_dir("svm")))
+    return {path.parent.name: path for folder in folders for path in folder.glob("*.*.*/solc-*") if path.is_file()}
 
 
 @cache
 def version_text(tool: Path) -> str:
-    return subprocess.run([tool, "--version"], capture_output=True, text=True).stdout
+    try:
+        return subprocess.run([tool, "--version"], capture_output=True, text=True).stdout
+    except OSError:
+        return ""
+
+
+def version_key(text: str) -> list[int]:
+    found = re.search(r"(\d+)\.(\d+)\.(\d+)", text)
+    return [int(number) for number in found.groups()] if found else []
 
 
 def _installed_foundry_tool(name: FoundryTool) -> Path:
@@ -77,15 +99,17 @@ def _solc_js(version: str) -> Path:
     if shutil.which("node") is None:
         raise InputError(f"solc {version} is not installed. Install it, or Node 20 or newer to have it fetched.")
     source = _ADAPTER.read_bytes()
+    compiler = npm.package(f"solc@{version}") / "soljson.js"
 
     def fill(folder: Path) -> None:
-        (folder / "soljson.js").symlink_to(npm.package(f"solc@{version}") / "soljson.js")
+        (folder / "soljson.js").symlink_to(f"../../npm/{compiler.parent.name}/{compiler.name}")
         (folder / "package.json").write_text('{"type": "commonjs"}')  # the cache may lie inside an ES module project
-        adapter = folder / "solc"
-        adapter.write_bytes(source)
-        adapter.chmod(0o755)
-        # forge asks for the version on every run, and loading the compiler to answer takes a second.
-        answer = subprocess.run([adapter, "--version"], capture_output=True, check=True)
-        (folder / "version.txt").write_bytes(answer.stdout)
+        (folder / "adapter.js").write_bytes(source)
+        (folder / "solc").write_bytes(_LAUNCHER)
+        (folder / "solc").chmod(0o755)
+        answer = subprocess.run(["node", folder / "adapter.js", "--version"], capture_output=True, text=True)
+        if answer.returncode:
+            raise InputError(f"solc-js {version} does not run. It needs Node 20 or newer.\n{answer.stderr[-300:]}")
+        (folder / "version.txt").write_text(answer.stdout)
 
-    return cached_folder(f"solc/{version}-{zlib.crc32(source):08x}", fill) / "solc"
+    return cached_folder(f"solc/{version}-{zlib.crc32(source + _LAUNCHER):08x}", fill) / "solc"
