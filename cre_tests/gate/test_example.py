@@ -113,6 +113,6 @@ def test_a_script_that_picks_its_own_network_sends_nothing_there(team, airlock, 
         ran = airlock("check", folder=team.path)
 
         assert (ran.code, public.block_number) == (2, 0)
-        assert "must not select a fork" in ran.err
+        assert "selects a chain of its own" in ran.err
         assert provider.methods
         assert not any("send" in method for method in provider.methods)
