@@ -171,13 +171,11 @@ class Airlock(AirlockHandle):
         if isinstance(candidate, Contract):
             name = self.chain.catalog.labels.get(candidate.address, candidate.address)
             return Candidate(name, candidate.address, Artifact(name, candidate.abi, ""))
-        try:
-            return load_candidate(candidate, open_project=self._open_project)
-        except InputError as error:
-            # Only a name that the project lacks falls back: one that it cannot build or has twice is an error.
-            if not str(error).startswith("No contract") or not is_bundled(candidate):
-                raise
-        return Candidate(candidate, artifact=bundled_artifact(candidate))
+        if is_bundled(candidate):
+            theirs = self._project.contracts() if self._project else []
+            if not any(contract.endswith(f":{candidate}") for contract in theirs):
+                return Candidate(candidate, artifact=bundled_artifact(candidate))
+        return load_candidate(candidate, open_project=self._open_project)
 
     def _open_project(self, _: object) -> Project:
         if self._project is None:

@@ -3,8 +3,11 @@
 import hashlib
 import os
 import subprocess
-from functools import cache
+import tomllib
+from collections.abc import Mapping
+from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
 
 from pytest_airlock.errors import InputError
 from pytest_airlock.toolchain.artifacts import Artifact
@@ -12,6 +15,7 @@ from pytest_airlock.toolchain.bundle import bundle_root
 from pytest_airlock.toolchain.cache import cached_folder
 from pytest_airlock.toolchain.npm import link_libraries
 from pytest_airlock.toolchain.progress import announce
+from pytest_airlock.toolchain.project import Project
 from pytest_airlock.toolchain.tools import foundry_tool, solc
 
 _SOURCES = (
@@ -25,12 +29,18 @@ _SOURCES = (
 _USERS_FORGE_SETTINGS = ("FOUNDRY_", "DAPP_", "ETH_", "ETHERSCAN_", "CHAIN")
 
 
-def run_forge(root: Path, *arguments: str, **settings: str) -> subprocess.CompletedProcess[str]:
+class OwnProject(Project):
     """What the user has set for their own project must not reach a build that every project shares."""
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith(_USERS_FORGE_SETTINGS)}
-    environment = {**inherited, "FOUNDRY_SOLC": str(solc()), "FOUNDRY_OFFLINE": "true", **settings}
-    command = [str(foundry_tool("forge")), *arguments]
-    return subprocess.run(command, cwd=root, env=environment, capture_output=True, text=True)
+
+    def forge(self, *arguments: str, env: Mapping[str, str] | None = None) -> subprocess.CompletedProcess[str]:
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith(_USERS_FORGE_SETTINGS)}
+        environment = {**inherited, "FOUNDRY_SOLC": str(solc()), "FOUNDRY_OFFLINE": "true", **(env or {})}
+        command = [str(foundry_tool("forge")), *arguments]
+        return subprocess.run(command, cwd=self.root, env=environment, capture_output=True, text=True)
+
+    @cached_property
+    def config(self) -> dict[str, Any]:
+        return dict(tomllib.loads((self.root / "foundry.toml").read_text())["profile"]["default"])
 
 
 @cache
@@ -47,7 +57,7 @@ def built_bundle() -> Path:
             (folder / path).write_bytes(content)
         link_libraries(folder / "lib")
         announce("compiling the airlock's contracts (first run only)")
-        built = run_forge(folder, "build")
+        built = OwnProject(folder).forge("build")
         if built.returncode:
             raise InputError(f"The airlock's contracts did not compile. Run `airlock doctor`.\n{built.stderr.strip()}")
 

@@ -4,14 +4,9 @@ forge only rehearses the script against the node. Its transactions then go out t
 forge never sees a key, the node estimates the gas, and no broadcast file is left anywhere.
 """
 
-import shutil
-import tempfile
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
-from pathlib import Path
+from dataclasses import astuple, dataclass, replace
 from typing import Any, TypedDict, Unpack
-
-import orjson
 
 from pytest_airlock.chain import abi
 from pytest_airlock.chain.chain import Chain
@@ -19,9 +14,10 @@ from pytest_airlock.chain.masking import mask_urls
 from pytest_airlock.chain.primitives import ZERO_ADDRESS, from_hex, to_address, to_hex
 from pytest_airlock.errors import InputError, OutageError
 from pytest_airlock.judge.discovery.facts import Call
-from pytest_airlock.stack.build import built_bundle, run_forge
+from pytest_airlock.stack.build import OwnProject, built_bundle, bundled_artifact
 from pytest_airlock.stack.deployment import IMPLEMENTATIONS, Deployment
 from pytest_airlock.stack.reading import AirlockReader, decode_as
+from pytest_airlock.toolchain.project import Rehearsal
 
 DEFAULT_DELAY_BLOCKS = 25
 
@@ -95,36 +91,29 @@ def _run_script(chain: Chain, call: bytes, sender: str) -> tuple[int, bytes]:
     start_block = chain.block_number
     _check_block_numbers(chain, start_block)
     url = getattr(chain, "url", None) or chain.rpc.url  # type: ignore[attr-defined]
-    transactions, returned = _rehearse(url, call, sender)
+    rehearsal = _rehearse(url, call, sender)
 
-    for position, planned in enumerate(transactions):
+    for position, planned in enumerate(rehearsal.transactions):
         request = planned["transaction"]
         to = request.get("to") and to_address(request["to"])
         receipt = chain.send(to, from_hex(request["input"]), sender=sender)
         if not to and receipt.created != to_address(planned["contractAddress"]):
             raise OutageError(
                 f"{sender} sent another transaction during the deployment, which stopped after {position + 1} of "
-                f"{len(transactions)}. Nothing of yours was handed over. Deploy again with that key left alone."
+                f"{len(rehearsal.transactions)}. Deploy again with that key left alone."
             )
-    return start_block, returned
+    return start_block, rehearsal.returned
 
 
-def _rehearse(url: str, call: bytes, sender: str) -> tuple[list[dict[str, Any]], bytes]:
-    root = built_bundle()
-    # forge saves the URL, secret included, in its cache. So each run gets a private copy of the cache.
-    with tempfile.TemporaryDirectory(prefix="airlock-") as scratch:
-        cache = shutil.copytree(root / "cache", Path(scratch, "cache"))
-        arguments = ["script/Deploy.s.sol:Deploy", "--sig", to_hex(call), "--sender", sender, "--no-storage-caching"]
-        settings = {"FOUNDRY_ETH_RPC_URL": url, "FOUNDRY_CACHE_PATH": str(cache), "FOUNDRY_BROADCAST": scratch}
-        ran = run_forge(root, "script", "--json", *arguments, **settings)
-        if ran.returncode:
-            _, refused, reason = ran.stderr.rpartition("script failed: ")
-            if refused:
-                raise InputError(f"Nothing was deployed. {mask_urls(reason.strip()[:600])}")
-            raise OutageError(f"forge could not run the deploy script: {mask_urls(ran.stderr.strip())[-600:]}")
-
-        outcome, *_, files = (orjson.loads(line) for line in ran.stdout.splitlines() if line.startswith("{"))
-        return orjson.loads(Path(files["transactions"]).read_bytes())["transactions"], from_hex(outcome["returned"])
+def _rehearse(url: str, call: bytes, sender: str) -> Rehearsal:
+    script = replace(bundled_artifact("Deploy"), source="script/Deploy.s.sol")
+    rehearsal = OwnProject(built_bundle()).rehearse(script, "--sig", to_hex(call), "--sender", sender, rpc_url=url)
+    _, refused, reason = mask_urls(rehearsal.failure).rpartition("script failed: ")
+    if refused:
+        raise InputError(f"Nothing was deployed. {reason[:600]}")
+    if rehearsal.failure:
+        raise OutageError(f"forge could not run the deploy script: {reason[-600:]}")
+    return rehearsal
 
 
 def _check_block_numbers(chain: Chain, head: int) -> None:
