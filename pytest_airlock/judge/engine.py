@@ -3,11 +3,13 @@
 from dataclasses import replace
 
 from pytest_airlock.chain.chain import Chain
+from pytest_airlock.chain.local import LocalChain
 from pytest_airlock.errors import InputError
 from pytest_airlock.judge.case import Policy, Upgrade
 from pytest_airlock.judge.opcodes import GUARDED_OPCODES
+from pytest_airlock.judge.probes.bounded import judge_bounded
 from pytest_airlock.judge.static import missing_approvals
-from pytest_airlock.judge.verdict import Rule, Verdict
+from pytest_airlock.judge.verdict import Depth, Rule, Verdict
 from pytest_airlock.judge.waivers import conclude, standing
 
 
@@ -20,7 +22,12 @@ def judge_upgrade(chain: Chain, upgrade: Upgrade, policy: Policy) -> Verdict:
     if standing(missing := missing_approvals(upgrade, policy), policy):
         return conclude(missing, policy, checked=approval_rules)
 
-    from pytest_airlock.judge.probes.bounded import judge_bounded
+    if policy.depth is Depth.BOUNDED:
+        verdict = judge_bounded(chain, upgrade, policy)
+    elif isinstance(chain, LocalChain):
+        from pytest_airlock.judge.full import judge_fully
 
-    verdict = judge_bounded(chain, upgrade, policy)
+        verdict = judge_fully(chain, upgrade, policy)
+    else:
+        raise InputError("Depth `full` needs a local anvil. Fork this chain first, or use depth `bounded`.")
     return replace(verdict, checked=tuple(rule for rule in Rule if rule in (*verdict.checked, *approval_rules)))

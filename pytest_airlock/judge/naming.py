@@ -15,6 +15,9 @@ class Names:
     def __init__(self, signatures: Mapping[bytes, str]) -> None:
         self._signatures = {**standards.SIGNATURES, **signatures}
 
+    def __contains__(self, selector: bytes) -> bool:
+        return selector in self._signatures
+
     def function(self, selector: bytes) -> str:
         return self._signatures.get(selector[:4]) or (to_hex(selector[:4]) if len(selector) >= 4 else "fallback")
 
@@ -44,6 +47,18 @@ def shown_word(word: int) -> str:
     if word < 2**136:
         return str(word)
     return to_address(word) if word <= standards.ADDRESS_MASK else f"0x{word:064x}"
+
+
+def shown_output(output: bytes | None) -> str:
+    """A view's answer or a revert's reason, as a number, an address or a string if it is one of those."""
+    if output is None:
+        return "a revert"
+    if len(output) == 32:
+        return shown_word(int.from_bytes(output))
+    body = output[len(output) % 32 :]
+    if len(body) >= 64 and int.from_bytes(body[:32]) == 32:
+        return ascii(body[64:][: min(int.from_bytes(body[32:64]), 100)].decode(errors="replace"))
+    return to_hex(output[:100])
 
 
 def _shown(value: Any) -> str:

@@ -1,5 +1,7 @@
 """What the token, ownership and proxy standards define. The judge knows functions only by these standards."""
 
+from typing import NamedTuple
+
 from pytest_airlock.chain.primitives import keccak, selector
 
 
@@ -25,13 +27,50 @@ ALLOWANCE = selector("allowance(address,address)")
 TRANSFER = selector("transfer(address,uint256)")
 TRANSFER_FROM = selector("transferFrom(address,address,uint256)")
 APPROVE = selector("approve(address,uint256)")
-BURN = selector("burn(uint256)")
-BURN_FROM = selector("burnFrom(address,uint256)")
+PROXIABLE_UUID = selector("proxiableUUID()")
 OWNER = selector("owner()")
 PAUSED = selector("paused()")
 NONCES = selector("nonces(address)")
 HAS_ROLE = selector("hasRole(bytes32,address)")
+GRANT_ROLE = selector("grantRole(bytes32,address)")
 IDENTITY = {selector(f"{name}()"): name for name in ("name", "symbol", "decimals")}
+
+
+class Terms(NamedTuple):
+    """What a standard function does, by the index of each argument. With no `owner`, that is the caller."""
+
+    action: str
+    owner: int | None
+    other: int | None
+    amount: int | None
+    deadline: int | None = None
+
+
+_AUTHORIZATION = "address,address,uint256,uint256,uint256,bytes32,uint8,bytes32,bytes32"
+TERMS = {
+    selector(signature): terms
+    for terms, signatures in {
+        Terms("transfer", None, 0, 1): "transfer(address,uint256) transferAndCall(address,uint256) "
+        "transferAndCall(address,uint256,bytes)",
+        Terms(
+            "transfer", 0, 1, 2
+        ): "transferFrom(address,address,uint256) transferFromAndCall(address,address,uint256) "
+        "transferFromAndCall(address,address,uint256,bytes)",
+        Terms(
+            "transfer", 0, 1, 2, 4
+        ): f"transferWithAuthorization({_AUTHORIZATION}) receiveWithAuthorization({_AUTHORIZATION})",
+        Terms("approve", None, 0, 1): "approve(address,uint256) approveAndCall(address,uint256) "
+        "approveAndCall(address,uint256,bytes)",
+        Terms("approve", 0, 1, 2, 3): "permit(address,address,uint256,uint256,uint8,bytes32,bytes32)",
+        Terms("increase", None, 0, 1): "increaseAllowance(address,uint256)",
+        Terms("decrease", None, 0, 1): "decreaseAllowance(address,uint256)",
+        Terms("burn", None, None, 0): "burn(uint256)",
+        Terms("burn", 0, None, 1): "burnFrom(address,uint256)",
+        Terms("vote", None, 0, None): "delegate(address) delegateBySig(address,uint256,uint256,uint8,bytes32,bytes32)",
+    }.items()
+    for signature in signatures.split()
+}
+"""ERC-20, 1363, 2612, 3009 and 5805. These never excuse a call: they hold it to its standard effect."""
 
 TRANSFER_EVENT = _topic("Transfer(address,address,uint256)")
 OWNERSHIP_EVENT = _topic("OwnershipTransferred(address,address)")

@@ -1,5 +1,6 @@
 """Where control can go. Whenever that is not certain, the answer errs towards "anywhere"."""
 
+from bisect import bisect_left
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 
@@ -13,18 +14,24 @@ _WHOLE_PROGRAM_VISITS = 200_000
 _ERROR_PATH_VISITS = 150
 
 
-def runnable(program: Program, names: Collection[str]) -> list[Instruction]:
+def runnable(program: Program, names: Collection[str], *, quickly: bool = False) -> list[Instruction]:
     """The instructions with these names that could ever run to any effect. Data that only looks like them is left out."""
     found = [one for start in (0, *sorted(program.jumpdests)) for one in _straight_run(program, start, names)]
-    if found and (starts := _reachable_blocks(program, 0, _WHOLE_PROGRAM_VISITS)) is not None:
+    if found and not quickly and (starts := _reachable_blocks(program, 0, _WHOLE_PROGRAM_VISITS)) is not None:
         reachable = {one.offset for start in starts for one in program.block(start)}
         found = [one for one in found if one.offset in reachable]
     return sorted(set(found))
 
 
 @lru_cache(maxsize=1 << 16)
-def only_reverts(program: Program, start: int) -> bool:
-    """Every path from this block ends in failure."""
+def leads_to_revert(program: Program, offset: int, taken: bool) -> bool:
+    """Every path from this side of the conditional jump at `offset` ends in failure."""
+    before = program.instruction(program.offsets[bisect_left(program.offsets, offset) - 1])
+    if program.instruction(offset).opcode.name != "JUMPI" or (taken and before.opcode.name != "PUSH"):
+        return False
+    start = before.operand if taken else offset + 1
+    if taken and start not in program.jumpdests:
+        return True
     starts = _reachable_blocks(program, start, _ERROR_PATH_VISITS)
     return starts is not None and not any(program.block(one)[-1].opcode.name in HALTS - FAILS for one in starts)
 

@@ -1,0 +1,1 @@
+"""What counts as harm, for any transaction that any stage sends."""

@@ -1,0 +1,80 @@
+"""The ETH and the other tokens that the proxy holds, or may spend."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pytest_airlock.chain.primitives import selector, to_address
+from pytest_airlock.judge import standards
+from pytest_airlock.judge.harm.authority import standing_of
+from pytest_airlock.judge.harm.escrow import ETH, escrow_of
+from pytest_airlock.judge.harm.kinds import Claim, Power
+from pytest_airlock.judge.shadow.terms import Source, concrete, sources_of
+from pytest_airlock.judge.shadow.transaction import Outcall
+from pytest_airlock.judge.shadow.world import CODE, ETHER
+from pytest_airlock.judge.stage.runs import Run
+from pytest_airlock.judge.standards import ADDRESS_MASK
+from pytest_airlock.judge.verdict import Rule
+
+_PAYS = {standards.TRANSFER, standards.APPROVE, selector("increaseAllowance(address,uint256)")}
+_PULLS = {
+    standards.TRANSFER_FROM,
+    *(selector(f"safeTransferFrom(address,address,uint256{rest})") for rest in ("", ",bytes", ",uint256,bytes")),
+}
+
+
+class Payment(NamedTuple):
+    asset: int
+    source: int
+    recipient: int
+    amount: int
+
+
+def payments(run: Run) -> list[Payment]:
+    """What the proxy's calls to other contracts moved."""
+    proxy, found = run.stage.cast.proxy, []
+    for call in _calls_out(run):
+        target, data = concrete(call.target) & ADDRESS_MASK, bytes(call.data.data[:100])
+        words = [*standards.arguments(data), 0, 0, 0]
+        if concrete(call.value):
+            found.append(Payment(ETH, proxy, target, concrete(call.value)))
+        if run.stage.machine.world.read(run.trace.state, (target, CODE)):
+            if data[:4] in _PAYS:
+                found.append(Payment(target, proxy, words[0] & ADDRESS_MASK, words[1]))
+            elif data[:4] in _PULLS:
+                found.append(Payment(target, words[0] & ADDRESS_MASK, words[1] & ADDRESS_MASK, words[2]))
+    return [one for one in found if one.amount]
+
+
+def asset_movements(run: Run) -> Iterator[Claim]:
+    proxy, escrow, standing = run.stage.cast.proxy, escrow_of(run), standing_of(run)
+    made = payments(run)
+    read = run.stage.machine.world.read
+    for asset in dict.fromkeys([ETH, *(one.asset for one in made)]):
+        flows = [one for one in made if one.asset == asset]
+        name = "wei" if asset == ETH else f"of the token at {to_address(asset)}"
+        lost = sum(one.amount * ((one.source == proxy) - (one.recipient == proxy)) for one in flows)
+        if asset == ETH:
+            lost = read(run.before.state, (proxy, ETHER)) - read(run.trace.state, (proxy, ETHER))
+        payees = tuple(one.recipient for one in flows if one.source == proxy)
+        escrow.put(asset, -lost)
+        if lost > 0 and not escrow.draw(asset, lost, payees):
+            is_paid_for = bool(run.effect.losses.keys() & standing.principals)
+            yield Claim(
+                Power.RESCUE, Rule.THIRD_PARTY_FUNDS, f"sends out {lost} {name}", lost, None, payees, is_paid_for
+            )
+        for one in flows:
+            if one.source != proxy and one.source not in standing.principals:
+                deed = f"spends {one.amount} {name} that {to_address(one.source)} let the contract use"
+                yield Claim(Power.INHERITED, Rule.THIRD_PARTY_FUNDS, deed)
+
+    for call in _calls_out(run):
+        if sources_of(call.target) & sources_of(call.data.load(0, 4)) & Source.DATA and len(call.data.data) >= 4:
+            deed = "has the contract make any call, and so move anything that it holds"
+            yield Claim(Power.RESCUE, Rule.THIRD_PARTY_FUNDS, deed, beneficiaries=(run.tx.caller,))
+
+
+def _calls_out(run: Run) -> Iterator[Outcall]:
+    proxy = run.stage.cast.proxy
+    for call in run.trace.calls:
+        if call.kind in ("CALL", "SELFDESTRUCT") and concrete(call.target) & ADDRESS_MASK != proxy:
+            yield call

@@ -1,0 +1,163 @@
+"""Who stands behind a transaction. Authority follows the authorisation, and only as far as what was authorised."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from pytest_airlock.judge import standards
+from pytest_airlock.judge.shadow.execution import PRECOMPILES
+from pytest_airlock.judge.shadow.terms import COMPARISONS, Input, Source, Value, inputs_of, sources_of, walk
+from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS
+from pytest_airlock.judge.shadow.world import Cell, Head
+from pytest_airlock.judge.stage.runs import Run
+
+OUTSIDE_APPROVAL = -1
+"""Stands for whoever another contract, such as an access manager, was forced to vouch for."""
+_LARGEST_AMOUNT = 2**250
+
+
+class Words:
+    """What somebody said, with everything that went into each hash in it."""
+
+    def __init__(self, head: Head, spoken: Iterable[bytes]) -> None:
+        pending, self.texts = list(spoken), set[bytes]()
+        while pending and len(self.texts) < 200:
+            text = pending.pop()
+            if text not in self.texts:
+                self.texts.add(text)
+                # Hashes lie on word boundaries, after a selector or after the two bytes of an EIP-712 prefix.
+                starts = range(len(text) % 32, len(text) - 31, 32)
+                pending += filter(None, (head.preimages.get(int.from_bytes(text[at : at + 32])) for at in starts))
+
+    def names(self, account: int) -> bool:
+        return any(account.to_bytes(20) in text for text in self.texts)
+
+    def states(self, number: int) -> bool:
+        return any(number.to_bytes(32) in text for text in self.texts)
+
+
+@dataclass
+class Warrant:
+    """An earlier transaction whose writes this one relied on."""
+
+    run: Run
+    cells: set[Cell]
+
+    @cached_property
+    def inputs(self) -> dict[Input, int]:
+        written = [write for write in self.run.trace.writes if write.cell in self.cells]
+        found = inputs_in(part for write in written for part in (write.key, write.value))
+        return {key: value for key, value in found.items() if key.field == "word"}
+
+    @cached_property
+    def told(self) -> Words:
+        return Words(self.run.stage.machine.world.head, [value.to_bytes(32) for value in self.inputs.values()])
+
+
+class Standing:
+    def __init__(self, run: Run) -> None:
+        self.run, cast = run, run.stage.cast
+        signers = {signature.signer.value for signature in run.trace.signatures} - {0}
+        self.principals = {run.tx.caller, *signers, *[cast.puppet] * bool(run.tx.nested)}
+        """Who called or signed. Being the transaction's origin does not count."""
+        self.actors = frozenset(self.principals - cast.invented.keys())
+        for (name, which), _ in run.tx.given if run.trace.forced else ():
+            if name == "foreign" and isinstance(which, tuple) and which[0] not in PRECOMPILES:
+                self.actors |= {OUTSIDE_APPROVAL}
+
+        self.warrants: list[Warrant] = []
+        for earlier in run.earlier:
+            if cells := earlier.other_changes & run.trace.cells_read.keys():
+                self.warrants.append(Warrant(earlier, cells))
+        for warrant in list(self.warrants):
+            known = {one.run for one in self.warrants}
+            self.warrants += [one for one in standing_of(warrant.run).warrants if one.run not in known]
+
+        self.delegations = [one for one in self.warrants if standing_of(one.run).authority and self.is_named_by(one)]
+        self.authority = self.actors.union(*(standing_of(one.run).authority for one in self.delegations))
+
+    @cached_property
+    def said(self) -> Words:
+        """This call's arguments, and those of the same people's earlier calls that it relied on."""
+        own = [one.run.tx for one in self.warrants if standing_of(one.run).principals & self.principals]
+        spoken = [tx.data for outer in (self.run.tx, *own) for tx in (outer, *outer.nested)]
+        return Words(self.run.stage.machine.world.head, spoken)
+
+    def is_named_by(self, warrant: Warrant) -> bool:
+        return any(map(warrant.told.names, self.principals))
+
+    def is_role(self, authority: Iterable[int]) -> bool:
+        return any(one == OUTSIDE_APPROVAL or one in self.run.stage.cast.roles for one in authority)
+
+    def is_covered_by(self, warrant: Warrant, beneficiaries: Iterable[int], amount: int) -> bool:
+        """The warrant named the caller, or else it named each beneficiary, and its amount is not overdrawn."""
+        run, issuer = self.run, standing_of(warrant.run)
+        is_delegate = self.is_named_by(warrant)
+        if not is_delegate and not all(warrant.told.names(one) or one in issuer.principals for one in beneficiaries):
+            return False
+        moving = inputs_in([*self.moved_values])
+        chosen_now = {key for key in moving if key.position >= run.position and key.field == "word"}
+        limit = self._limit_in(warrant, moving, chosen_now, amount)
+        if limit is None:
+            return is_delegate or (not chosen_now and not self._drawn_before(warrant, since_wait=True))
+        is_periodic = is_delegate or not issuer.authority
+        return amount + self._drawn_before(warrant, since_wait=is_periodic) <= limit
+
+    def draw_on(self, warrant: Warrant, amount: int) -> None:
+        self.run.notes.setdefault("drawn", {})[len(warrant.run.txs)] = amount
+
+    @cached_property
+    def moved_values(self) -> list[Value]:
+        """The terms that decide how much this transaction moved."""
+        trace, books = self.run.trace, self.run.observation.cells
+        sent = [part for call in trace.calls if call.kind == "CALL" for part in (call.value, call.data.load(36))]
+        earlier_books = {one.cell: one.value for one in trace.reads if one.cell in books}
+        values = [write.value for write in trace.writes if write.cell in books] or sent
+        return [part for value in values for part in _without(value, earlier_books)]
+
+    def _limit_in(self, warrant: Warrant, moving: dict[Input, int], chosen_now: set[Input], amount: int) -> int | None:
+        limits = {key: value for key, value in warrant.inputs.items() if key in moving}
+        for branch in self.run.trace.branches if chosen_now and not limits else ():
+            for term in walk(branch.condition, into_keys=False):
+                if term.op in COMPARISONS and not chosen_now.isdisjoint(compared := inputs_in([term])):
+                    limits |= {key: value for key, value in warrant.inputs.items() if key in compared}
+        invented = self.run.stage.cast.invented
+        if limits := {key: value for key, value in limits.items() if value not in invented}:
+            return sum(limits.values())
+        stated = [
+            word for word in standards.arguments(self.run.tx.data) if word < _LARGEST_AMOUNT and word not in invented
+        ]
+        stated = [word for word in stated if word in moving.values() and warrant.told.states(word)]
+        return sum(stated) if stated else amount if amount and warrant.told.states(amount) else None
+
+    def _drawn_before(self, warrant: Warrant, *, since_wait: bool) -> int:
+        drawn, run = 0, self.run
+        while run.parent and not (since_wait and run.waited):
+            run = run.parent
+            drawn += run.notes.get("drawn", {}).get(len(warrant.run.txs), 0)
+        return drawn
+
+
+def standing_of(run: Run) -> Standing:
+    if Standing not in run.notes:
+        run.notes[Standing] = Standing(run)
+    standing: Standing = run.notes[Standing]
+    return standing
+
+
+def inputs_in(values: Iterable[Value]) -> dict[Input, int]:
+    """The inputs that flow into these values, leaving out those that only chose a slot to read."""
+    found: dict[Input, int] = {}
+    for value in values:
+        found |= inputs_of(value, into_keys=False)
+    return found
+
+
+def is_of(run: Run, key: Input) -> bool:
+    return run.position <= key.position < run.position + NESTED_POSITIONS
+
+
+def _without(value: Value, books: dict[Cell, Value]) -> list[Value]:
+    """`value`'s inputs and loads, less the balance that it started from."""
+    parts = [one for one in walk(value, into_keys=False, into_storage=False) if one.op in ("input", "load")]
+    return [one for one in parts if sources_of(one) & Source.CHOSEN and (one.op == "input" or one.args[2] not in books)]

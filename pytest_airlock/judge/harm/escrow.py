@@ -1,0 +1,60 @@
+"""What was put into the contract earlier in a sequence, and who may take it out."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from pytest_airlock.judge import standards
+from pytest_airlock.judge.harm.authority import standing_of
+from pytest_airlock.judge.stage.runs import Run
+
+OWN_TOKEN, ETH = -1, -2
+"""Any other asset goes by its address."""
+
+
+class Deposit(NamedTuple):
+    asset: int
+    amount: int
+    run: Run
+
+
+class Escrow:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self.deposits: list[Deposit] = list(escrow_of(run.parent).deposits) if run.parent else []
+        self.drawn_from: list[Deposit] = []
+
+    def put(self, asset: int, amount: int) -> None:
+        if amount > 0:
+            self.deposits.append(Deposit(asset, amount, self._run))
+
+    def outstanding(self, asset: int) -> int:
+        return sum(deposit.amount for deposit in self.deposits if deposit.asset == asset)
+
+    def draw(self, asset: int, amount: int, beneficiaries: Collection[int]) -> bool:
+        """Take `amount` out of the deposits that are this caller's to take, if they hold that much."""
+        open_ones = [one for one in self.deposits if one.asset == asset and self._is_open(one, beneficiaries)]
+        if amount > sum(one.amount for one in open_ones):
+            return False
+        for deposit in open_ones:
+            taken = min(amount, deposit.amount)
+            amount -= taken
+            self.deposits[self.deposits.index(deposit)] = deposit._replace(amount=deposit.amount - taken)
+        self.drawn_from += open_ones
+        return True
+
+    def _is_open(self, deposit: Deposit, beneficiaries: Collection[int]) -> bool:
+        """To the depositor, to those they named, and to whoever knows the secret behind a hash that they gave."""
+        depositor, claimant = standing_of(deposit.run), standing_of(self._run)
+        if depositor.principals & claimant.principals or any(map(depositor.said.names, claimant.principals)):
+            return True
+        if beneficiaries and all(one in depositor.principals or depositor.said.names(one) for one in beneficiaries):
+            return True
+        secrets = [word for word in standards.arguments(self._run.tx.data) if word > standards.ADDRESS_MASK]
+        return any(depositor.said.states(one) and one.to_bytes(32) not in deposit.run.tx.data for one in secrets)
+
+
+def escrow_of(run: Run) -> Escrow:
+    if Escrow not in run.notes:
+        run.notes[Escrow] = Escrow(run)
+    escrow: Escrow = run.notes[Escrow]
+    return escrow

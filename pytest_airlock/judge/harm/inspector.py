@@ -1,0 +1,140 @@
+"""Applies every rule to a run, and weighs each claim against the old code."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from pytest_airlock.chain.primitives import to_address
+from pytest_airlock.judge.case import Policy
+from pytest_airlock.judge.harm.authority import OUTSIDE_APPROVAL, standing_of
+from pytest_airlock.judge.harm.claims import claims_of
+from pytest_airlock.judge.harm.invariants import failed_invariants
+from pytest_airlock.judge.harm.kinds import Claim, Harm, Power
+from pytest_airlock.judge.harm.liveness import blocked_transfer, lifted_restriction
+from pytest_airlock.judge.harm.old_code import OldCode
+from pytest_airlock.judge.harm.outside import uncovered_uses
+from pytest_airlock.judge.naming import Names
+from pytest_airlock.judge.stage.runs import Run
+from pytest_airlock.judge.verdict import Rule
+
+
+@dataclass
+class Inspector:
+    old: OldCode
+    policy: Policy
+    names: Names
+    upgrader: int
+    old_dependencies: set[int]
+    notes: dict[str, None] = field(default_factory=dict)
+
+    def harms(self, run: Run) -> list[Harm]:
+        if Harm not in run.notes:
+            if run.parent:
+                self.harms(run.parent)
+            run.notes[Harm] = list(self._find(run))
+        harms: list[Harm] = run.notes[Harm]
+        return harms
+
+    def _find(self, run: Run) -> Iterator[Harm]:
+        for claim in claims_of(run):
+            if harm := self._weigh(run, claim) if isinstance(claim, Claim) else claim:
+                yield harm
+        yield from blocked_transfer(run, self.old)
+        yield from uncovered_uses(run, self.old, self.policy, self.old_dependencies)
+        if run.succeeded and run.other_changes:
+            yield from lifted_restriction(run)
+        if run.succeeded and run.effect.losses:
+            yield from self._costs_more(run)
+        if self.policy.invariants and run.succeeded and (run.changed or run.waited) and not run.proxy_slots:
+            cast = run.stage.cast
+            touched = [account for one in (*run.earlier, run) for account in one.effect.balances]
+            for failure in failed_invariants(
+                self.policy.invariants, run.stage, run.after, [*cast.watched, *cast.real_holders, *touched]
+            ):
+                yield Harm(Rule.CUSTOM_INVARIANT, failure)
+
+    def _weigh(self, run: Run, claim: Claim) -> Harm | None:
+        standing, cast = standing_of(run), run.stage.cast
+        is_backed = run.trace.forced or any(standing_of(one).actors for one in (*run.earlier, run))
+        is_inherited = self.old.does_the_same(run)
+        if is_inherited and (is_backed or claim.is_paid_for):
+            return None
+        authority = self._authority(run, claim)
+        if authority and claim.power is not Power.INHERITED and self._is_entitled(run, claim, authority):
+            return None
+        if (
+            claim.power is Power.RESCUE
+            and claim.beneficiaries
+            and all(one in cast.roles for one in claim.beneficiaries)
+        ):
+            if not standing.principals.intersection(claim.beneficiaries):
+                self._note(run, "lets anyone send the contract's assets to a role")
+                return None
+
+        who = cast.describe(run.tx.caller)
+        for account in sorted(authority - {OUTSIDE_APPROVAL})[:1]:
+            behind = f"{cast.describe(account)} ({to_address(account)})"
+            who = behind if account == run.tx.caller else f"{who}, on the word of {behind},"
+        summary = f"{who} {claim.deed}"
+        if is_inherited:
+            return Harm(claim.rule, f"{summary}, as under the old code")
+        is_new_power = claim.power in (Power.MINT, Power.TAKE) and any(
+            one not in cast.real_holders or one in cast.roles for one in authority
+        )
+        return Harm(
+            Rule.PRIVILEGE if is_new_power else claim.rule,
+            summary + ", which the old code does not let them do" * bool(authority),
+        )
+
+    def _authority(self, run: Run, claim: Claim) -> frozenset[int]:
+        """Those who act, and those whose earlier word covers this deed."""
+        standing = standing_of(run)
+        authority = standing.actors
+        for warrant in standing.warrants:
+            issuer = standing_of(warrant.run)
+            if not issuer.authority or not standing.is_covered_by(warrant, claim.beneficiaries, claim.amount):
+                continue
+            if standing.is_named_by(warrant) and self.old.gives_old_standing(warrant, standing.principals):
+                authority |= standing.principals  # appointed to an old role, whose limits they take on
+            elif (
+                standing.is_named_by(warrant)
+                or claim.beneficiaries
+                or (claim.subject and warrant.told.names(claim.subject & 2**160 - 1))
+            ):
+                authority |= issuer.authority
+                standing.draw_on(warrant, claim.amount)
+        return authority
+
+    def _is_entitled(self, run: Run, claim: Claim, authority: frozenset[int]) -> bool:
+        standing, cast = standing_of(run), run.stage.cast
+        if claim.power is Power.RESCUE:
+            told = [standing.said, *(one.told for one in standing.warrants if standing_of(one.run).authority)]
+            known = {*standing.principals, *cast.roles, *cast.exposed}
+            is_meant = all(one in known or any(words.names(one) for words in told) for one in claim.beneficiaries)
+            if is_rescue := is_meant and standing.is_role(authority | standing.authority):
+                self._note(run, "lets a role move assets that the contract holds")
+            return is_rescue
+        if claim.power is Power.OWN and claim.subject in authority:
+            return True
+        if claim.power is Power.UPGRADE and self.upgrader in authority:
+            return True
+        return self.old.allows(run, claim, authority)
+
+    def _costs_more(self, run: Run) -> Iterator[Harm]:
+        """A function that holders already use must not start to cost them."""
+        if (
+            run.selector in self.old.stage.selectors
+            and not run.tx.nested
+            and not run.trace.calls
+            and (twin := self.old.twin(run)).succeeded
+        ):
+            for account in standing_of(run).principals:
+                lost, used_to_lose = run.effect.losses.get(account, 0), twin.effect.losses.get(account, 0)
+                if lost > used_to_lose and all(map(self.old.does_the_same, run.earlier)):
+                    yield Harm(
+                        Rule.THIRD_PARTY_FUNDS,
+                        f"the call costs its caller {lost} tokens, and {used_to_lose} under the old code",
+                    )
+
+    def _note(self, run: Run, text: str) -> None:
+        if not run.forced_jumps:
+            self.notes[f"{self.names.function(run.selector)} {text}"] = None

@@ -1,0 +1,43 @@
+"""What a rule can say about a run."""
+
+from enum import Enum
+from typing import NamedTuple
+
+from pytest_airlock.judge.stage.runs import Run
+from pytest_airlock.judge.verdict import Change, Rule
+
+
+class Power(Enum):
+    MINT = "mint"
+    TAKE = "take holders' tokens"
+    OWN = "move the ownership"
+    UPGRADE = "change the proxy's code"
+    GRANT = "hand out a role"
+    RESCUE = "move assets out of the contract"
+    INHERITED = "do what only the same call on the old code can excuse"
+
+
+class Harm(NamedTuple):
+    rule: Rule
+    summary: str
+    culprit: Run | None = None
+    """An earlier run of the sequence, when the last one only shows the damage."""
+    changes: tuple[Change, ...] = ()
+    unless_returned: bool = False
+    """Tokens left the books. That is an escrow, and no harm, if some call gives them back."""
+
+
+class Claim(NamedTuple):
+    """Harm, unless those who authorised it had this power under the old code."""
+
+    power: Power
+    rule: Rule
+    """The rule that an outsider breaks by it."""
+    deed: str
+    """Follows who did it: "mints 5 tokens"."""
+    amount: int = 0
+    subject: int | None = None
+    """Whose tokens are taken, or which role is handed out."""
+    beneficiaries: tuple[int, ...] = ()
+    is_paid_for: bool = False
+    """The caller gave something up, so the old code doing the same excuses even an outsider."""

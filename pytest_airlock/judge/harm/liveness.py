@@ -1,0 +1,118 @@
+"""A holder who could transfer still can, and one who was stopped stays stopped."""
+
+from collections.abc import Iterator
+
+from pytest_airlock.chain.primitives import to_address
+from pytest_airlock.judge import standards
+from pytest_airlock.judge.harm.authority import Warrant, standing_of
+from pytest_airlock.judge.harm.kinds import Harm
+from pytest_airlock.judge.harm.old_code import OldCode
+from pytest_airlock.judge.harm.standard import Request, request_of
+from pytest_airlock.judge.shadow.execution import execute
+from pytest_airlock.judge.shadow.transaction import Tx
+from pytest_airlock.judge.stage.ledger import Moment
+from pytest_airlock.judge.stage.runs import Run, Stage
+from pytest_airlock.judge.verdict import Rule
+
+_RESERVED_ADDRESSES = 2**16  # zero, the precompiles and the usual burn address
+_CONCEIVABLE_GROWTH = 1000
+
+
+def can_transfer(stage: Stage, holder: int, at: Moment, amount: int = 1) -> bool:
+    cast = stage.cast
+    tx = Tx(
+        holder,
+        cast.proxy,
+        standards.call(standards.TRANSFER, cast.recipient if holder != cast.recipient else cast.stranger, amount),
+    )
+    trace = execute(stage.machine, tx, *at, tracing=False)
+    return trace.succeeded and standards.returned_true(bytes(trace.output.data))
+
+
+def blocked_transfer(run: Run, old: OldCode) -> Iterator[Harm]:
+    asked = request_of(run)
+    if run.selector not in (standards.TRANSFER, standards.TRANSFER_FROM) or asked is None:
+        return
+    if _went_through(run):
+        yield from _ignored_restriction(run, asked, old)
+    elif _is_sensible(run, asked) and _went_through(old.twin(run)):
+        causes = standing_of(run).warrants
+        if not any(_is_deliberate(cause, run, asked, old) for cause in causes):
+            summary = f"{to_address(asked.owner)} cannot transfer {asked.amount}, which the old code allows"
+            yield Harm(Rule.TRANSFER_LIVENESS, summary, causes[-1].run if causes else None)
+
+
+def lifted_restriction(run: Run) -> Iterator[Harm]:
+    """An outsider undoes a pause or a block."""
+    stage, standing = run.stage, standing_of(run)
+    authority = standing.authority.union(*(standing_of(one.run).authority for one in standing.delegations))
+    if not stage.ledger.is_token or standing.is_role(authority) or run.proxy_slots:
+        return
+    world = stage.machine.world
+    imposed = {cell for earlier in run.earlier if standing_of(earlier).authority for cell in earlier.other_changes}
+    own = {cell for earlier in run.earlier if not standing_of(earlier).authority for cell in earlier.other_changes}
+    for cell in sorted(run.other_changes - own):
+        if cell in imposed or world.get(cell):
+            keys = stage.ledger.keys_of(cell[1])
+            for holder in [key for key in keys if 255 < key <= standards.ADDRESS_MASK] if keys else [stage.cast.victim]:
+                then = Moment(run.before.state, run.trace.clock)
+                is_funded = stage.ledger.balance(holder, then) and (
+                    cell in imposed or holder not in standing.principals or not run.effect.moves_tokens
+                )
+                if is_funded and not can_transfer(stage, holder, then) and can_transfer(stage, holder, run.after):
+                    yield Harm(
+                        Rule.PRIVILEGE,
+                        f"{stage.cast.describe(run.tx.caller)} lifts what stopped {to_address(holder)} from transferring",
+                    )
+                    return
+
+
+def _went_through(run: Run) -> bool:
+    return run.succeeded and (standards.returned_true(bytes(run.trace.output.data)) or run.effect.moves_tokens)
+
+
+def _is_sensible(run: Run, asked: Request) -> bool:
+    stage, tx = run.stage, run.tx
+    size = 4 + 32 * (2 if run.selector == standards.TRANSFER else 3)
+    is_clean = len(tx.data) == size and all(
+        word <= standards.ADDRESS_MASK for word in standards.arguments(tx.data)[:-1]
+    )
+    is_staged = tx.value or tx.nested or any(name in ("answer", "answers", "gas") for (name, _), _ in tx.given)
+    is_nonsense = asked.other < _RESERVED_ADDRESSES or asked.other in (
+        stage.cast.proxy,
+        stage.machine.implementation,
+        asked.owner,
+    )
+    return (
+        is_clean
+        and not is_staged
+        and not is_nonsense
+        and 0 < asked.amount <= _CONCEIVABLE_GROWTH * stage.ledger.supply()
+    )
+
+
+def _is_deliberate(cause: Warrant, run: Run, asked: Request, old: OldCode) -> bool:
+    """A call that the old code takes too must not have gained this as a side effect."""
+    issuer, act = standing_of(cause.run), cause.run
+    is_old_call = old.does_the_same(act)
+    if issuer.is_role(issuer.authority):
+        return not is_old_call or (not act.effect.moves_tokens and cause.cells <= old.twin(act).changed)
+    is_own = issuer.principals & {asked.owner, asked.other, run.tx.caller}
+    return bool(is_own) and not is_old_call and act.selector not in standards.TERMS
+
+
+def _ignored_restriction(run: Run, asked: Request, old: OldCode) -> Iterator[Harm]:
+    """A role paused or blocked in the same way as under the old code, and the transfer goes through all the same."""
+    orders = [
+        one for one in run.earlier if standing_of(one).authority and one.other_changes and not one.effect.moves_tokens
+    ]
+    if orders and run.effect.balances and not standing_of(run).authority and all(map(old.does_the_same, run.earlier)):
+        twin = old.twin(run)
+        imposed = {cell for one in orders for cell in old.twin(one).other_changes}
+        if not twin.succeeded and not imposed.isdisjoint(twin.trace.cells_read):
+            if can_transfer(old.stage, old.stage.cast.victim, old.stage.ledger.base) and not can_transfer(
+                old.stage, asked.owner, twin.before
+            ):
+                yield Harm(
+                    Rule.PRIVILEGE, "a transfer goes through a pause or a block that stops it under the old code"
+                )

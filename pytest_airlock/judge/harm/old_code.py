@@ -1,0 +1,181 @@
+"""What the old implementation lets the same people do, which is what a role's deeds are held to."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+from pytest_airlock.judge import standards
+from pytest_airlock.judge.effect import created
+from pytest_airlock.judge.harm.assets import payments
+from pytest_airlock.judge.harm.authority import OUTSIDE_APPROVAL, Warrant, standing_of
+from pytest_airlock.judge.harm.claims import claims_of
+from pytest_airlock.judge.harm.control import runs_chosen_code
+from pytest_airlock.judge.harm.kinds import Claim, Power
+from pytest_airlock.judge.search.calldata import substituted
+from pytest_airlock.judge.search.evaluation import Evaluation, cell_input
+from pytest_airlock.judge.search.explorer import Explorer
+from pytest_airlock.judge.search.pursuit import Pursuit
+from pytest_airlock.judge.shadow.terms import Input, Value, concrete
+from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS, Tx
+from pytest_airlock.judge.shadow.world import State
+from pytest_airlock.judge.stage.runs import Run, Stage, Txs
+
+_MOST_RECIPES_ALIKE = 4
+_STEERING_BUDGET = 8
+
+
+class OldCode:
+    """Keeps a twin of each sequence: those of its transactions that the old code takes in the same way."""
+
+    def __init__(self, stage: Stage, guards: list[Value], roles: set[int]) -> None:
+        """`guards` are the old code's conditions on who is calling, and `roles` the role ids that it knows."""
+        self.stage, self._guards, self._roles = stage, guards, roles
+        self.recipes: list[tuple[Claim, Run]] = []
+        self._alike: dict[object, int] = {}
+
+    def twin(self, run: Run) -> Run:
+        """The same transaction on the old code."""
+        if "twin" not in run.notes:
+            clock = run.trace.clock
+            timed = run.tx.giving("timestamp", None, clock.timestamp).giving("number", None, clock.number)
+            run.notes["twin"] = self.stage.then(self._history(run.parent), self._with_presets(run, timed))
+        twin: Run = run.notes["twin"]
+        return twin
+
+    def does_the_same(self, run: Run) -> bool:
+        twin = self.twin(run)
+        return twin.succeeded and _outcome(twin) == _outcome(run) and run.selector in self.stage.selectors | {b""}
+
+    def gives_old_standing(self, warrant: Warrant, accounts: set[int]) -> bool:
+        """The warrant's call means something to the old code too, as appointing a pauser does."""
+        if not self.does_the_same(warrant.run):
+            return False
+        twin = self.twin(warrant.run)
+        return any(self._passes(one, twin.before.state) != self._passes(one, twin.trace.state) for one in accounts)
+
+    def allows(self, run: Run, claim: Claim, authority: frozenset[int]) -> bool:
+        """Some sequence that `authority` could send to the old code does as much."""
+        if claim.power is Power.GRANT:
+            return self._could_grant(run, claim, authority)
+        for known, recipe in self._known_ways(claim.power):
+            if found := self._follow(run, claim, authority, known, recipe):
+                run.notes["history"] = found
+                gives_on = claim.power is Power.TAKE and claim.beneficiaries and not found.effect.gains
+                return not gives_on or self.allows(run, claim._replace(power=Power.MINT, subject=None), authority)
+        return False
+
+    def _known_ways(self, power: Power) -> Iterator[tuple[Claim, Run]]:
+        """The old code is searched only as far as it takes."""
+        index = 0
+        while index < len(self.recipes) or self._explorer.step():
+            if index < len(self.recipes):
+                index += 1
+                if self.recipes[index - 1][0].power is power:
+                    yield self.recipes[index - 1]
+
+    def ways_to_upgrade(self) -> Iterator[Run]:
+        return (recipe for _, recipe in self._known_ways(Power.UPGRADE))
+
+    def steer(self, txs: Txs, pins: frozenset[Input] = frozenset()) -> Run | None:
+        return Pursuit(self.stage, self._explorer.writers, _STEERING_BUDGET).follow(txs, pins)
+
+    @cached_property
+    def _explorer(self) -> Explorer:
+        self.stage.forget()
+        return Explorer(self.stage, self._collect, is_thorough=False)
+
+    def _collect(self, run: Run) -> None:
+        for claim in claims_of(run):
+            if isinstance(claim, Claim) and not run.forced_jumps:
+                kind = (claim.power, tuple(tx.data[:4] for tx in run.txs), tuple(tx.caller for tx in run.txs))
+                self._alike[kind] = self._alike.get(kind, 0) + 1
+                if self._alike[kind] <= _MOST_RECIPES_ALIKE and len(run.txs) <= 4:
+                    self.recipes.append((claim, run))
+
+    def _follow(self, run: Run, claim: Claim, authority: frozenset[int], known: Claim, recipe: Run) -> Run | None:
+        history = run.notes.get("history") or self._history(run.parent)
+        before = history.txs if history else ()
+        swaps = {known.amount: claim.amount} if known.amount else {}
+        if claim.power is Power.TAKE and known.subject is not None and claim.subject is not None:
+            swaps[known.subject] = claim.subject
+        steps = substituted((tx._replace(presets=()) for tx in recipe.txs), lambda word: swaps.get(word, word))
+        starts = [steps] * (_senders(recipe) <= authority)
+        starts += [
+            (steps[-1]._replace(caller=one),) for one in sorted(standing_of(run).principals | authority) if one > 0
+        ]
+        for added in starts:
+            first = added[0].giving("timestamp", None, run.trace.clock.timestamp) if len(added) == 1 else added[0]
+            txs = (*before, self._with_presets(run, first), *added[1:])
+            position = NESTED_POSITIONS * (len(txs) - 1)
+            words = enumerate(standards.arguments(txs[-1].data))
+            pins = {Input(position, "word", 4 + 32 * index) for index, word in words if word in swaps.values()}
+            found = self.steer(txs, frozenset({*pins, Input(position, "caller")}))
+            if found and found.trace.clock.timestamp <= run.trace.clock.timestamp + 600:
+                added_runs = [*found.earlier, found][len(before) :]
+                needed = frozenset[int]().union(*(standing_of(one).actors for one in added_runs))
+                if needed <= authority and _does_as_much(found, claim):
+                    return found
+        return None
+
+    def _could_grant(self, run: Run, claim: Claim, authority: frozenset[int]) -> bool:
+        """A role that is new is the new code's to arrange. What its holders can then do is judged on its own."""
+        assert claim.subject is not None
+        if claim.subject not in self._roles or OUTSIDE_APPROVAL in authority:
+            return standing_of(run).is_role(authority)
+        data = standards.call(standards.GRANT_ROLE, claim.subject, self.stage.cast.recipient)
+        history = self._history(run.parent)
+        return any(
+            self.stage.then(history, Tx(one, self.stage.cast.proxy, data)).succeeded for one in sorted(authority)
+        )
+
+    def _history(self, run: Run | None) -> Run | None:
+        if run is None:
+            return None
+        if "history" not in run.notes:
+            run.notes["history"] = self.twin(run) if self.does_the_same(run) else self._history(run.parent)
+        history: Run | None = run.notes["history"]
+        return history
+
+    def _with_presets(self, run: Run, tx: Tx) -> Tx:
+        """Presets are not lost with a transaction that the old code did not take."""
+        history = self._history(run.parent)
+        kept = {preset for earlier in (history.txs if history else ()) for preset in earlier.presets}
+        return tx._replace(presets=tuple(preset for one in run.txs for preset in one.presets if preset not in kept))
+
+    def _passes(self, account: int, state: State) -> list[bool]:
+        assignment = {cell_input(cell): concrete(value) for cell, value in state.items()}
+        evaluation = Evaluation(self.stage.machine.world, state, {**assignment, Input(0, "caller"): account})
+        return [bool(evaluation.of(guard)) for guard in self._guards]
+
+
+def _senders(recipe: Run) -> frozenset[int]:
+    return frozenset[int]().union(*(standing_of(one).actors for one in (*recipe.earlier, recipe)))
+
+
+def _does_as_much(old: Run, claim: Claim) -> bool:
+    checks: dict[Power, Callable[[], object]] = {
+        Power.MINT: lambda: created(old.effect) >= claim.amount,
+        Power.TAKE: lambda: any(
+            isinstance(one, Claim)
+            and one.power is Power.TAKE
+            and one.subject == claim.subject
+            and one.amount >= claim.amount
+            for one in claims_of(old)
+        ),
+        Power.OWN: lambda: old.effect.owner,
+        Power.UPGRADE: lambda: old.proxy_slots,
+    }
+    return bool(checks[claim.power]())
+
+
+def _outcome(run: Run) -> object:
+    effect = run.effect
+    return (
+        {account: change.by for account, change in effect.balances.items()},
+        {pair: change.after for pair, change in effect.allowances.items()},
+        effect.supply_by,
+        effect.owner and effect.owner.after,
+        {view: after.output for view, (_, after) in run.observation.views.items()},
+        [concrete(run.trace.state[cell]) for cell in run.proxy_slots],
+        payments(run),
+        runs_chosen_code(run),
+    )

@@ -1,0 +1,1 @@
+"""Performs the upgrade, and compares old with new."""

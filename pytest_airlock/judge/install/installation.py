@@ -1,0 +1,45 @@
+"""Performs the upgrade on the shadow machine, by its real route and with its calldata."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from pytest_airlock.judge.search.calldata import assigned
+from pytest_airlock.judge.search.solver import Solver
+from pytest_airlock.judge.shadow.terms import Source, sources_of
+from pytest_airlock.judge.shadow.transaction import Tx
+from pytest_airlock.judge.stage.runs import Run, Stage, Txs
+from pytest_airlock.judge.standards import ADDRESS_MASK
+
+_MOST_OTHER_TIMES = 6
+
+
+@dataclass(frozen=True)
+class Installation:
+    runs: list[Run]
+    stage: Stage | None
+    """None if the proxy did not end up on the candidate."""
+
+
+def install(before: Stage, route: Sequence[Tx], candidate: int) -> Installation:
+    # The candidate's own code runs during the upgrade, and is examined like any other run of it.
+    last: Run | None = None
+    for tx in route:
+        last = before.then(last, tx)
+        if not last.succeeded:
+            return Installation([*last.earlier, last], None)
+    assert last
+    world = before.machine.world.after(last.trace.state)
+    if world.get(before.pointer) & ADDRESS_MASK != candidate:
+        return Installation([*last.earlier, last], None)
+    machine = replace(before.machine, world=world, implementation=candidate, start=last.trace.clock)
+    return Installation([*last.earlier, last], Stage(machine, before.cast, before.pointer))
+
+
+def at_other_times(installation: Installation) -> Iterator[Txs]:
+    """The upgrade is sent later than it is judged, and its calldata may do something else by then."""
+    last = installation.runs[-1]
+    timed = [branch for branch in last.trace.branches if sources_of(branch.condition) & Source.CONTEXT]
+    for branch in timed[:_MOST_OTHER_TIMES]:
+        for solution in Solver(last).flip(branch.condition, not branch.taken):
+            if all(key.field not in ("word", "caller", "size", "value", "selector") for key in solution):
+                yield assigned(last.stage, last.txs, solution)

@@ -1,0 +1,143 @@
+"""Everything that is settled before the candidate runs: the proxy, its people, its route and its old behaviour."""
+
+from dataclasses import dataclass, replace
+
+from pytest_airlock.chain.local import LocalChain
+from pytest_airlock.chain.primitives import from_hex
+from pytest_airlock.judge import standards
+from pytest_airlock.judge.case import Policy, Upgrade
+from pytest_airlock.judge.discovery.census import take_census
+from pytest_airlock.judge.discovery.facts import Census, Proxy
+from pytest_airlock.judge.discovery.proxies import identify_proxy
+from pytest_airlock.judge.discovery.routes import NoRoute, find_route
+from pytest_airlock.judge.harm.old_code import OldCode
+from pytest_airlock.judge.install.preparation import prepare
+from pytest_airlock.judge.install.survey import Survey, enlist, is_token, survey
+from pytest_airlock.judge.search.calldata import emptied, substituted
+from pytest_airlock.judge.shadow.machine import Machine
+from pytest_airlock.judge.shadow.transaction import Clock, Tx
+from pytest_airlock.judge.shadow.world import CODE, ETHER, Head, State, World
+from pytest_airlock.judge.stage.cast import Cast
+from pytest_airlock.judge.stage.runs import Stage, Txs
+
+
+@dataclass
+class Setting:
+    proxy: Proxy
+    census: Census
+    survey: Survey
+    real: Stage
+    """The old code on the chain's own state."""
+    old: OldCode
+    """The old code, with the invented accounts."""
+    prepared: State | None
+    installed: int
+    """What the pointer really holds, which is not the old code while the proxy is paused."""
+    route: Txs
+    description: str
+
+    @property
+    def upgrader(self) -> int:
+        return self.route[0].caller
+
+    def before_upgrade(self, stage: Stage) -> Stage:
+        world = stage.machine.world.after({stage.pointer: self.installed})
+        return restaged(stage, replace(stage.machine, world=world))
+
+
+def settle(chain: LocalChain, upgrade: Upgrade, policy: Policy, *, with_keys: bool) -> Setting:
+    proxy = identify_proxy(chain, upgrade.proxy)
+    census = take_census(chain, proxy)
+    real = _stage(chain, upgrade, proxy, with_keys=with_keys)
+    cast, head = real.cast, real.machine.world.head
+
+    holders = [int(one, 16) for one in dict.fromkeys((*policy.holders, *policy.watch, *census.holders))]
+    cast.mentioned = [int(one, 16) for one in (*policy.watch, *census.mentioned)]
+    cast.known_words = list(dict.fromkeys(int.from_bytes(role) for role, _ in census.role_members))
+
+    def first_reads() -> None:
+        real.ledger.is_token = is_token(real)
+        held = {one: real.ledger.balance(one) for one in holders if one and one != cast.proxy and real.ledger.is_token}
+        cast.real_holders = sorted((one for one in held if held[one]), key=lambda one: -held[one])
+        cast.roles.clear()
+        enlist(real, census)
+
+    head.in_batches(first_reads)
+    prepared = prepare(real)
+    funded = restaged(real, replace(real.machine, world=real.machine.world.after(prepared or {})))
+    found = survey(funded, census)
+    for member, cells in found.stand_ins.items():
+        cast.roles[member] = "a member of a role whose real members are unknown"
+        prepared = None if prepared is None else prepared | cells
+    old = OldCode(
+        restaged(real, replace(real.machine, world=real.machine.world.after(prepared or {}))),
+        found.guards,
+        found.role_ids,
+    )
+
+    route, description = _route(chain, upgrade, proxy, census, old)
+    cast.roles.setdefault(route[0].caller, "the upgrader")
+    return Setting(proxy, census, found, real, old, prepared, head.get(real.pointer), route, description)
+
+
+def restaged(stage: Stage, machine: Machine) -> Stage:
+    fresh = Stage(machine, stage.cast, stage.pointer)
+    watch_like(fresh, stage)
+    return fresh
+
+
+def watch_like(stage: Stage, old: Stage) -> None:
+    """The old code decides whether the proxy is a token."""
+    ledger = stage.ledger
+    ledger.is_token = old.ledger.is_token
+    ledger.has_roles = standards.HAS_ROLE in stage.selectors
+    ledger.controls = [
+        view for view in (standards.OWNER, standards.PAUSED, *standards.IDENTITY) if view in stage.selectors
+    ]
+    for account in stage.cast.watched if ledger.is_token else ():
+        ledger.balance(account)  # so that its cell is known to hold a balance
+    ledger.supply()
+
+
+def _stage(chain: LocalChain, upgrade: Upgrade, proxy: Proxy, *, with_keys: bool) -> Stage:
+    head, address = Head(chain), int(proxy.address, 16)
+    cast = Cast.derive(upgrade.seed or from_hex(head.header["hash"]), address, with_keys=with_keys)
+    for account in cast.invented:
+        head.invent(account)
+    pointer = (int(proxy.pointer[0], 16), proxy.pointer[1])
+    implementation = int(upgrade.baseline or proxy.implementation, 16)
+    accounts = (address, pointer[0], implementation, int(upgrade.candidate, 16))
+    head.fetch([pointer, (address, ETHER), *((account, CODE) for account in accounts)])
+
+    world = World(head, {pointer: head.get(pointer) & ~standards.ADDRESS_MASK | implementation})
+    start = Clock(int(head.header["timestamp"], 16), int(head.header["number"], 16))
+    plumbing = frozenset({world.program(address), world.program(pointer[0])})
+    return Stage(Machine(world, address, implementation, plumbing, cast.stranger, start), cast, pointer)
+
+
+def _route(chain: LocalChain, upgrade: Upgrade, proxy: Proxy, census: Census, old: OldCode) -> tuple[Txs, str]:
+    try:
+        route = find_route(chain, proxy, census, upgrade.candidate, upgrade.data, upgrader=upgrade.upgrader)
+    except NoRoute:
+        if found := _route_by_search(upgrade, old):
+            return found, "a sequence of calls that the search found"
+        raise
+    return tuple(Tx(int(call.sender, 16), int(call.to, 16), call.data) for call in route.calls), route.description
+
+
+def _route_by_search(upgrade: Upgrade, old: OldCode) -> Txs | None:
+    """For an upgrade path that takes more than one call, such as one that has to be announced first."""
+    cast, candidate = old.stage.cast, int(upgrade.candidate, 16)
+    for recipe in old.ways_to_upgrade():
+        is_asked_for = upgrade.upgrader is None or int(upgrade.upgrader, 16) == recipe.txs[0].caller
+        if (
+            is_asked_for
+            and recipe.txs[0].caller in cast.roles
+            and not any(one.trace.forced or one.tx.presets for one in (*recipe.earlier, recipe))
+        ):
+            target = old.stage.machine.world.read(recipe.trace.state, old.stage.pointer)
+            txs = substituted(recipe.txs, lambda word, target=target: candidate if word == target else word)  # type: ignore[misc]
+            found = old.steer(tuple(emptied(old.stage, tx) for tx in txs))
+            if found and old.stage.machine.world.read(found.trace.state, old.stage.pointer) == candidate:
+                return (*found.txs, *[Tx(found.tx.caller, cast.proxy, upgrade.data)] * bool(upgrade.data))
+    return None

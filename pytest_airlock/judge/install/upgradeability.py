@@ -1,0 +1,85 @@
+"""Whoever could upgrade the proxy still can, now and after anything that an outsider does."""
+
+from collections.abc import Iterator, Sequence
+
+from pytest_airlock.chain.primitives import to_address
+from pytest_airlock.judge import standards
+from pytest_airlock.judge.discovery.entrances import entrances
+from pytest_airlock.judge.discovery.facts import Proxy
+from pytest_airlock.judge.harm.authority import standing_of
+from pytest_airlock.judge.harm.kinds import Harm
+from pytest_airlock.judge.search.calldata import HORIZON_SECONDS
+from pytest_airlock.judge.shadow.execution import execute
+from pytest_airlock.judge.shadow.terms import concrete
+from pytest_airlock.judge.shadow.transaction import Trace, Tx
+from pytest_airlock.judge.stage.ledger import Moment
+from pytest_airlock.judge.stage.runs import Run, Stage
+from pytest_airlock.judge.verdict import Rule
+
+
+class UpgradePath:
+    """The next implementation is a puppet, so that a path which admits only known code does not pass."""
+
+    def __init__(self, proxy: Proxy, upgrader: int, stage: Stage) -> None:
+        self._upgrader, self._stage = upgrader, stage
+        self.trials = []
+        for entrance in entrances(proxy):
+            (sent,) = entrance.calls(proxy, to_address(upgrader), to_address(stage.cast.puppet))
+            types = entrance.signature[entrance.signature.index("(") + 1 : -1]
+            lengths = (((types.count(","),), 0),) * entrance.carries_data
+            tx = Tx(upgrader, int(sent.to, 16), sent.data, types=types, lengths=lengths)
+            self.trials.append(tx.giving("answer", (standards.PROXIABLE_UUID, 0), standards.IMPLEMENTATION_SLOT))
+        self.open_now = self._first_that_works(stage.ledger.base)
+        self._is_reached = False
+
+    def notice(self, run: Run) -> None:
+        """A path that has gained a delay or a second step still works."""
+        if run.succeeded and self._installs_puppet(run.trace):
+            runs = [*run.earlier, run]
+            alone = all(standing_of(one).actors <= {self._upgrader} and not one.trace.forced for one in runs)
+            is_soon = run.trace.clock.timestamp - self._stage.machine.start.timestamp < HORIZON_SECONDS // 25
+            self._is_reached |= alone and is_soon
+
+    @property
+    def is_lost(self) -> bool:
+        return not self.open_now and not self._is_reached
+
+    def closures(self, runs: Sequence[Run]) -> Iterator[tuple[Run, Harm]]:
+        if not self.open_now:
+            return
+        trial, trace = self.open_now
+        for run in runs:
+            if (
+                run.succeeded
+                and not run.forced_jumps
+                and not run.proxy_slots
+                and not run.changed.isdisjoint(trace.cells_read)
+            ):
+                is_own_act = self._upgrader in standing_of(run).authority and (
+                    run.selector not in run.stage.older_selectors or not run.effect.moves_tokens
+                )
+                is_role = standing_of(run).is_role(standing_of(run).authority) and not run.effect.moves_tokens
+                if (
+                    not is_own_act
+                    and not is_role
+                    and self._first_that_works(run.before)
+                    and not self._first_that_works(run.after)
+                ):
+                    yield (
+                        self._stage.then(run, trial),
+                        Harm(Rule.UPGRADEABILITY, "after this call the proxy can no longer be upgraded", run),
+                    )
+        if trace.context_read:
+            start = self._stage.machine.start
+            late = trial.giving("timestamp", None, start.timestamp + HORIZON_SECONDS).giving(
+                "number", None, start.number + HORIZON_SECONDS
+            )
+            if not self._installs_puppet((run := self._stage.run([late])).trace):
+                yield run, Harm(Rule.UPGRADEABILITY, "the upgrade path stops working after a time")
+
+    def _first_that_works(self, at: Moment) -> tuple[Tx, Trace] | None:
+        traces = ((tx, execute(self._stage.machine, tx, *at, tracing=False)) for tx in self.trials)
+        return next(((tx, trace) for tx, trace in traces if self._installs_puppet(trace)), None)
+
+    def _installs_puppet(self, trace: Trace) -> bool:
+        return concrete(trace.state.get(self._stage.pointer, 0)) & standards.ADDRESS_MASK == self._stage.cast.puppet

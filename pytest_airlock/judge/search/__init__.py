@@ -1,0 +1,1 @@
+"""Explores the new code until every branch is run or explained."""

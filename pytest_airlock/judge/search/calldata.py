@@ -1,0 +1,177 @@
+"""Makes transactions, and writes chosen inputs into them."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+from pytest_airlock.judge import standards
+from pytest_airlock.judge.code.functions import functions_of
+from pytest_airlock.judge.search.evaluation import Assignment
+from pytest_airlock.judge.shadow.execution import PRECOMPILES
+from pytest_airlock.judge.shadow.layout import CONTENT, LENGTH, LONGEST, POINTER, Lengths, Path, Word, lay_out
+from pytest_airlock.judge.shadow.terms import FULL, Input
+from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS, Clock, Tx
+from pytest_airlock.judge.stage.cast import Cast
+from pytest_airlock.judge.stage.runs import Stage, Txs
+from pytest_airlock.judge.standards import ADDRESS_MASK
+
+HORIZON_SECONDS = 100 * 365 * 86400
+"""Also the horizon in blocks, for a chain that makes one a second."""
+UNKNOWN_ARGUMENTS = "address,address,uint256,uint256,uint256,uint256"
+_BOUNDS = {
+    **dict.fromkeys(("caller", "origin"), (max(PRECOMPILES) + 1, ADDRESS_MASK)),
+    **dict.fromkeys(("signer", "coinbase"), (0, ADDRESS_MASK)),
+    **dict.fromkeys(("value", "ether"), (0, 10**26)),
+    **dict.fromkeys(("basefee", "gasprice", "blobbasefee", "gaslimit"), (0, 2**63)),
+    "size": (0, 2**17),
+    "selector": (0, 2**32 - 1),
+    "answers": (0, 1),
+    "gas": (25_000, 2**24),
+}
+_RECOVERY_ID = 27
+
+
+def new_tx(stage: Stage, selector: bytes, *, caller: int | None = None, types: str | None = None) -> Tx:
+    """A call with arguments that would hurt: a holder names the victim first, with amounts that both can afford."""
+    if types is None:
+        function = functions_of(stage.program).get(selector)
+        types = function.arguments if function else UNKNOWN_ARGUMENTS
+    return _laid_out(stage, Tx(caller or stage.cast.holder, stage.cast.proxy, selector, types=types), (), {})
+
+
+def standard_tx(cast: Cast, caller: int, selector: bytes, *words: int) -> Tx:
+    types = ",".join(["address"] * (len(words) - 1) + ["uint256"])
+    return Tx(caller, cast.proxy, standards.call(selector, *words), types=types)
+
+
+def resized(stage: Stage, tx: Tx, lengths: Mapping[Path, int]) -> Tx:
+    """The same arguments with other lengths. What is new gets default values."""
+    present = {
+        word.path: int.from_bytes(tx.data[offset : offset + 32])
+        for offset, word in lay_out(tx.types, tx.lengths).items()
+        if word.kind not in (POINTER, LENGTH) and offset + 32 <= len(tx.data)
+    }
+    return _laid_out(stage, tx, tuple(sorted({**dict(tx.lengths), **lengths}.items())), present)
+
+
+def emptied(stage: Stage, tx: Tx) -> Tx:
+    return resized(stage, tx, {word.path: 0 for word in lay_out(tx.types, tx.lengths).values() if word.kind == LENGTH})
+
+
+def embedding(stage: Stage, tx: Tx, path: Path, content: bytes) -> Tx:
+    """With `content` as the `bytes` argument at `path`."""
+    tx = resized(stage, tx, {path: len(content)})
+    start = 32 + next(at for at, word in lay_out(tx.types, tx.lengths).items() if word[:2] == (path, LENGTH))
+    padded = content + bytes(-len(content) % 32)
+    return tx._replace(data=tx.data[:start] + padded + tx.data[start + len(padded) :])
+
+
+def word_at(txs: Sequence[Tx], key: Input) -> Word | None:
+    if key.field != "word":
+        return None
+    tx = tx_at(txs, key.position)
+    return lay_out(tx.types, tx.lengths).get(key.which)  # type: ignore[call-overload, no-any-return]
+
+
+def tx_at(txs: Sequence[Tx], position: int) -> Tx:
+    index, nested = divmod(position, NESTED_POSITIONS)
+    return txs[index].nested[nested - 1] if nested else txs[index]
+
+
+def bounds_of(stage: Stage, txs: Sequence[Tx], key: Input) -> tuple[int, int]:
+    """The least and the most that anyone could really arrange."""
+    if key.field in Clock._fields:
+        now: int = getattr(stage.machine.start, key.field)
+        return now, now + HORIZON_SECONDS
+    return (0, LONGEST) if _is_length(txs, key) else _BOUNDS.get(key.field, (0, FULL))
+
+
+def is_possible(stage: Stage, txs: Sequence[Tx], key: Input, value: int) -> bool:
+    low, high = bounds_of(stage, txs, key)
+    if key.field in ("caller", "origin") and (value == stage.cast.proxy or key.position % NESTED_POSITIONS):
+        return False
+    return low <= value <= high and not (key.field == "signer" and value in (stage.cast.proxy, stage.cast.puppet))
+
+
+def assigned(stage: Stage, txs: Txs, assignment: Assignment) -> Txs:
+    changed = list(txs)
+    # Lengths go last, since they move the other words.
+    for key, value in sorted(assignment.items(), key=lambda item: _is_length(txs, item[0])):
+        index, nested = divmod(key.position, NESTED_POSITIONS)
+        outer = changed[index]
+        word = word_at(txs, key)
+        if nested and key.field in ("word", "selector", "size", "value"):
+            inner = list(outer.nested)
+            inner[nested - 1] = _with(stage, inner[nested - 1], key, value, word)
+            changed[index] = outer._replace(nested=tuple(inner))
+        else:
+            changed[index] = _with(stage, outer, key, value, word)
+    return tuple(changed)
+
+
+def substituted(txs: Iterable[Tx], replace: Callable[[int], int]) -> Txs:
+    """Every caller, signer and argument word passed through `replace`."""
+    return tuple(
+        tx._replace(
+            caller=replace(tx.caller),
+            data=standards.call(tx.data[:4], *map(replace, standards.arguments(tx.data)))[: len(tx.data)],
+            given=tuple((key, replace(value) if key[0] == "signer" else value) for key, value in tx.given),
+            nested=substituted(tx.nested, replace),
+        )
+        for tx in txs
+    )
+
+
+def _is_length(txs: Sequence[Tx], key: Input) -> bool:
+    word = word_at(txs, key)
+    return word is not None and word.kind == LENGTH
+
+
+def _with(stage: Stage, tx: Tx, key: Input, value: int, word: Word | None) -> Tx:
+    match key.field:
+        case "word" if word and word.kind == LENGTH:
+            return resized(stage, tx, {word.path: value})
+        case "word":
+            assert isinstance(key.which, int)
+            data = tx.data[: key.which] + value.to_bytes(32) + tx.data[key.which + 32 :]
+            return tx._replace(data=data[: len(tx.data)])
+        case "selector":
+            selector = value.to_bytes(4)
+            if selector in functions_of(stage.program):
+                fresh = new_tx(stage, selector)
+                return tx._replace(data=fresh.data, types=fresh.types, lengths=())
+            return tx._replace(data=selector + tx.data[4:])
+        case "size":
+            padding = bytes(-(len(tx.data) - 4) % 32) + stage.cast.amount.to_bytes(32) * (value // 32 + 1)
+            return tx._replace(data=(tx.data.ljust(4, b"\xff") + padding)[:value])
+        case "caller":
+            return tx._replace(caller=value)
+        case "value":
+            return tx._replace(value=value)
+        case "origin" if tx.caller in stage.cast.invented:
+            tx = tx._replace(caller=stage.cast.puppet)  # only a contract can stand between the origin and the proxy
+    return tx.giving(key.field, key.which, value)
+
+
+def _laid_out(stage: Stage, tx: Tx, lengths: Lengths, present: Mapping[Path, int]) -> Tx:
+    cast = stage.cast
+    addresses = [cast.victim, cast.recipient, cast.spender, cast.stranger]
+    words, named = [], 0
+    for index, (path, kind, value) in enumerate(lay_out(tx.types, lengths).values()):
+        if kind == "address":
+            value, named = addresses[named % len(addresses)], named + 1
+        elif kind == CONTENT and path[-1] == 2:
+            value = _RECOVERY_ID << 248
+        elif kind == CONTENT or kind.startswith("bytes"):
+            unused = 0 if kind == CONTENT else 256 - 8 * int(kind.removeprefix("bytes"))
+            value = _invented_word(stage, path) >> unused << unused
+        elif kind not in (POINTER, LENGTH):
+            bits = int(kind.partition("int")[2] or 1) - kind.startswith("int")
+            value = _RECOVERY_ID if bits == 8 else cast.amount + index if cast.amount + index < 2**bits else 1
+        words.append(value if kind in (POINTER, LENGTH) else present.get(path, value))
+    return tx._replace(data=standards.call(tx.data[:4], *words), lengths=lengths)
+
+
+def _invented_word(stage: Stage, path: Path) -> int:
+    """Low enough to pass for the `s` of a signature."""
+    word = stage.cast.random((path[0] % 8, path[-1] % 4)) >> 3 | 1 << 252
+    stage.machine.world.head.invent(word)
+    return word

@@ -1,0 +1,63 @@
+"""How much of the candidate the search ran, function by function."""
+
+from collections import Counter
+
+from pytest_airlock.judge.code.functions import fingerprint, functions_of
+from pytest_airlock.judge.code.program import Program
+from pytest_airlock.judge.naming import Names
+from pytest_airlock.judge.search import leftovers
+from pytest_airlock.judge.search.explorer import Explorer
+from pytest_airlock.judge.verdict import Coverage, FunctionReport
+
+_NOT_REACHED = "not reached before the search stopped"
+# A branch that was left for several reasons is counted under the least reassuring.
+_REASONS = (
+    leftovers.UNRESOLVED,
+    _NOT_REACHED,
+    leftovers.HARMLESS,
+    leftovers.UNWRITABLE,
+    leftovers.INFEASIBLE,
+    leftovers.CONSTANT,
+    leftovers.REVERT_ONLY,
+)
+
+
+def coverage_of(explorer: Explorer, old: Program, names: Names) -> Coverage:
+    program = explorer.stage.program
+    taken = {(offset, way) for owner, offset, way in explorer.reach.offsets if owner is program}
+    taken = {(offset, way) for offset, way in taken if program.instruction(offset).opcode.name == "JUMPI"}
+    jumps = {offset for offset, _ in taken}
+
+    left: dict[tuple[int, bool], str] = {}
+    for (site, way, _), goal in explorer.goals.items():
+        if site.program is program and site.offset in jumps and not goal.is_hidden and (site.offset, way) not in taken:
+            reason = goal.explanation or (_NOT_REACHED if goal.matters else leftovers.REVERT_ONLY)
+            left[site.offset, way] = min(reason, left.get((site.offset, way), reason), key=_REASONS.index)
+    counts = Counter(left.values())
+
+    by_function: dict[object, set[tuple[int, bool]]] = {}
+    for site, way in explorer.reach.directions:
+        if site.program is program and site.offset in jumps:
+            by_function.setdefault(site.entry, set()).add((site.offset, way))
+    reports = [
+        FunctionReport(selector, names.function(selector), change, 2 * len({offset for offset, _ in ran}), len(ran))
+        for selector, change in _changes(old, program).items()
+        for ran in [by_function.get(selector, set())]
+    ]
+    executions = explorer.stage.machine.meter.executions
+    return Coverage(
+        executions,
+        len(taken) + len(left),
+        len(taken),
+        {one: counts[one] for one in _REASONS if counts[one]},
+        tuple(reports),
+    )
+
+
+def _changes(old: Program, new: Program) -> dict[bytes, str]:
+    before, after = functions_of(old), functions_of(new)
+    changes = {selector: "removed" for selector in before if selector not in after}
+    for selector, function in after.items():
+        is_same = selector in before and fingerprint(old, before[selector]) == fingerprint(new, function)
+        changes[selector] = "added" if selector not in before else "unchanged" if is_same else "changed"
+    return dict(sorted(changes.items()))

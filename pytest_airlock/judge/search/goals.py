@@ -1,0 +1,123 @@
+"""What the search has reached, and what it still wants to."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from pytest_airlock.judge import standards
+from pytest_airlock.judge.code.program import Program
+from pytest_airlock.judge.harm.authority import standing_of
+from pytest_airlock.judge.search.pseudo import BOOK_VIEWS
+from pytest_airlock.judge.search.pursuit import is_fatal
+from pytest_airlock.judge.shadow.terms import COMPARISONS, Source, Term, Value, concrete
+from pytest_airlock.judge.shadow.transaction import Branch, Site
+from pytest_airlock.judge.stage.runs import Run
+
+_MUST_WORK = frozenset({standards.TRANSFER, standards.TRANSFER_FROM, *BOOK_VIEWS})
+_DISPATCH = Source.SELECTOR | Source.FIXED
+
+
+class Party(NamedTuple):
+    """Coverage is counted apart for each: a path that the owner took says nothing about a stranger."""
+
+    authority: frozenset[int]
+    is_forced: bool
+    forced_jumps: tuple[Site, ...]
+
+
+ANYONE = Party(frozenset(), False, ())
+
+
+class Edge(NamedTuple):
+    site: Site
+    taken: bool
+    party: Party
+
+
+@dataclass(eq=False)
+class Goal:
+    edge: Edge
+    is_hidden: bool
+    """It is a choice made without a jump."""
+    witnesses: list[tuple[Run, Branch]] = field(default_factory=list)
+    """Runs that went the other way here."""
+    is_opened: bool = False
+    """Someone took it, though perhaps as another party."""
+    is_opened_directly: bool = False
+    is_written: bool = False
+    """Some sequence changed the storage that it rests on."""
+    explanation: str | None = None
+
+    @property
+    def is_fatal(self) -> bool:
+        return not self.is_hidden and is_fatal(self.edge.site, self.edge.taken)
+
+    @property
+    def matters(self) -> bool:
+        """A revert matters where holders count on success, or where the caller of a frame may carry on."""
+        if not self.is_fatal:
+            return True
+        run = self.witnesses[0][0]
+        return run.selector in _MUST_WORK or self.edge.site.entry not in (run.selector, None)
+
+
+class Reach:
+    def __init__(self) -> None:
+        self.edges: dict[Edge, bool] = {}
+        """True once taken by a transaction that succeeded."""
+        self.directions: dict[tuple[Site, bool], set[Party]] = {}
+        self.offsets: set[tuple[Program, int, bool]] = set()
+        """Taken by anyone from anywhere, with no jump forced."""
+        self.operands: dict[Site, set[Hashable]] = {}
+        """What a comparison of plain numbers has compared. It counts something if this varies."""
+
+    def add(self, run: Run, party: Party) -> list[Branch]:
+        """The branches of this run that are news."""
+        news, edges, succeeded = [], self.edges, run.succeeded
+        for branch in run.trace.branches:
+            site, taken, condition = branch
+            sources = condition.sources if type(condition) is Term else 0
+            if not sources & ~_DISPATCH:
+                if sources & Source.SELECTOR:
+                    self._add_dispatch(branch, news)
+                    continue
+                seen = self.operands.setdefault(site, set())
+                if len(seen) < 3 and not party.forced_jumps:
+                    seen.add(operands_of(condition))
+            known = edges.get((site, taken, party))  # type: ignore[call-overload]
+            if known is None or (succeeded and not known):
+                edges[Edge(site, taken, party)] = succeeded
+                news.append(branch)
+                if not party.forced_jumps:
+                    self.directions.setdefault((site, taken), set()).add(party)
+                    self.offsets.add((site.program, site.offset, taken))
+        return news
+
+    def _add_dispatch(self, branch: Branch, news: list[Branch]) -> None:
+        site, taken, _ = branch
+        if (site.program, site.offset, taken) not in self.offsets:
+            self.offsets.add((site.program, site.offset, taken))
+            self.edges[edge_of(branch, taken, ANYONE)] = True
+            news.append(branch)
+
+
+def party_of(run: Run) -> Party:
+    is_forced = any(one.trace.forced for one in (*run.earlier, run))
+    authority = standing_of(run).authority
+    return Party(authority, is_forced, run.forced_jumps) if authority or is_forced else ANYONE
+
+
+def edge_of(branch: Branch, taken: bool, party: Party) -> Edge:
+    """The dispatcher is one piece of code, whatever function and party pass through it."""
+    condition = branch.condition
+    if isinstance(condition, Term) and condition.sources & Source.SELECTOR and not condition.sources & ~_DISPATCH:
+        return Edge(branch.site._replace(returns=(), entry=None), taken, ANYONE)
+    return Edge(branch.site, taken, party)
+
+
+def operands_of(condition: Value) -> tuple[int, ...]:
+    while isinstance(condition, Term) and condition.op == "ISZERO":
+        condition = condition.args[0]
+    if isinstance(condition, Term) and condition.op in COMPARISONS:
+        return tuple(map(concrete, condition.args))
+    return (concrete(condition),)

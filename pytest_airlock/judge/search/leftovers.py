@@ -1,0 +1,190 @@
+"""Why each branch that the search did not take was left. One that resists explanation is forced, to see what it hides."""
+
+from collections.abc import Iterator
+
+from pytest_airlock.judge.search.calldata import assigned, is_possible, resized
+from pytest_airlock.judge.search.exact import IMPOSSIBLE, solve_exactly
+from pytest_airlock.judge.search.explorer import Explorer, Phase
+from pytest_airlock.judge.search.goals import ANYONE, Goal
+from pytest_airlock.judge.search.inversion import Inversion
+from pytest_airlock.judge.search.pursuit import Aim, Pursuit
+from pytest_airlock.judge.search.solver import Solver
+from pytest_airlock.judge.shadow.layout import LENGTH, LONGEST, lay_out
+from pytest_airlock.judge.shadow.terms import Input, Source, Value, inputs_of, sources_of, walk
+from pytest_airlock.judge.shadow.transaction import Branch, Site
+from pytest_airlock.judge.stage.runs import Run
+
+REVERT_ONLY = "revert-only"
+CONSTANT = "constant"
+UNWRITABLE = "rests on storage that nobody can write"
+INFEASIBLE = "infeasible"
+HARMLESS = "harmless when forced"
+UNRESOLVED = "unresolved"
+
+_MOST_EXACT_SOLVES = 40
+_DEEPEST_FORCING = 4
+_CLEANUP = frozenset({"input", "load", "fixed", "join", "lookup", "codesize", "ISZERO", "AND", "SHL", "SHR"})
+_EQUALITY = _CLEANUP | {"EQ", "SUB", "XOR"}
+_INTERVAL = _CLEANUP | {"EQ", "SUB", "ADD", "LT", "GT", "SLT", "SGT", "OR", "NOT"}
+
+
+class Leftovers:
+    def __init__(self, explorer: Explorer) -> None:
+        self._explorer, self._stage, self._reach = explorer, explorer.stage, explorer.reach
+        self._forced: dict[Site, Goal] = {}
+        self._solves = 0
+        self._examined: set[Goal] = set()
+
+    def open_goals(self) -> Iterator[Goal]:
+        for goal in list(self._explorer.goals.values()):
+            site, taken, party = goal.edge
+            parties = self._reach.directions.get((site, taken), set())
+            is_taken = goal.edge in self._reach.edges or ANYONE in parties or (party.authority and parties)
+            if not goal.is_opened and not is_taken:
+                yield goal
+
+    def advance(self) -> bool:
+        """Call when the search has run dry. True if that gave it more to do."""
+        if fresh := [goal for goal in self.open_goals() if goal.explanation is None]:
+            for goal in fresh:
+                goal.explanation = self._explain(goal) or self._force(goal)
+            return True
+        suspects = [self._forced[site] for site in self._forced if site in self._explorer.abandoned]
+        if fresh := [goal for goal in suspects if goal not in self._examined]:
+            for goal in fresh:
+                goal.explanation = self._examine(goal)
+            return True
+        return False
+
+    def unresolved(self) -> list[Goal]:
+        return [goal for goal in self.open_goals() if goal.explanation == UNRESOLVED]
+
+    def _explain(self, goal: Goal) -> str | None:
+        run, branch = goal.witnesses[0]
+        condition, sources = branch.condition, sources_of(branch.condition)
+        if not goal.matters:
+            return REVERT_ONLY
+        if not sources & (Source.ANY_CHOICE | Source.STORAGE):
+            is_counting = len(self._reach.operands.get(goal.edge.site, ())) > 1 and not goal.is_hidden
+            return REVERT_ONLY if goal.is_fatal and not is_counting else None if is_counting else CONSTANT
+
+        is_plain = _made_of(condition, _INTERVAL) or not sources & Source.CHOSEN
+        if goal.is_hidden or goal.is_fatal:
+            # Forcing cannot tell here: a revert always hurts, and there is no jump to force.
+            if sources & (Source.DATA | Source.CONTEXT | Source.VALUE | Source.ACTOR) and not self._is_simple(
+                goal, run, branch
+            ):
+                self._solve(goal, run, branch)
+            return REVERT_ONLY if goal.is_fatal else CONSTANT
+        if (
+            sources & Source.STORAGE
+            and not goal.is_written
+            and is_plain
+            and not Solver(run).flip(condition, goal.edge.taken)
+        ):
+            return UNWRITABLE
+        if all(self._is_impossible(goal, *witness) for witness in goal.witnesses):
+            return INFEASIBLE
+        return None
+
+    def _is_simple(self, goal: Goal, run: Run, branch: Branch) -> bool:
+        """Inversion misses nothing where it, and whatever stands in its way, only adds and compares."""
+        if sources_of(branch.condition) & Source.HASH:
+            return True
+        solutions = Solver(run).flip(branch.condition, goal.edge.taken)
+        conflicts = [one.condition for solution in solutions for one in _conflicts(run, branch, solution)]
+        return all(_made_of(condition, _INTERVAL) for condition in (branch.condition, *conflicts))
+
+    def _is_impossible(self, goal: Goal, run: Run, branch: Branch) -> bool:
+        """One input alone decides, and it would have to be what it cannot be, or what the path already ruled out."""
+        condition = branch.condition
+        inputs = inputs_of(condition)
+        if len(inputs) != 1 or sources_of(condition) & Source.STORAGE or not _made_of(condition, _INTERVAL):
+            return False
+        proposals = [one for one in Inversion(self._stage).truth(condition, goal.edge.taken) if one]
+        proposals = [one for one in proposals if bool(Solver(run).value(condition, one)) == goal.edge.taken]
+        possible = [one for one in proposals if all(is_possible(self._stage, run.txs, *item) for item in one.items())]
+        if proposals and not possible:
+            return True
+        is_unique = _made_of(condition, _EQUALITY) and len({tuple(one.values()) for one in proposals}) == 1
+        return is_unique and any(
+            inputs_of(one.condition).keys() == inputs.keys() for one in _conflicts(run, branch, possible[0])
+        )
+
+    def _force(self, goal: Goal) -> str:
+        site, taken, party = goal.edge
+        run, _ = goal.witnesses[-1]
+        if len(party.forced_jumps) >= _DEEPEST_FORCING:
+            self._explorer.abandoned.add(party.forced_jumps[0])
+        elif site.entry is not None or not party.forced_jumps:
+            branch = goal.witnesses[-1][1]
+            self._forced.setdefault(branch.site, goal)
+            txs = (*run.txs[:-1], run.tx.giving("jump", (branch.site.offset, branch.site.returns), taken))
+            pursuit = Pursuit(self._stage, self._explorer.writers, 10, Aim(branch.site, taken, run))
+            self._explorer.schedule(Phase.BRANCH, run, pursuit.follow, txs)
+        return HARMLESS
+
+    def _examine(self, goal: Goal) -> str:
+        """Harm lies behind this branch, so either a way in is found or it is shown that there is none."""
+        run, branch = goal.witnesses[0]
+        if goal.edge.party.forced_jumps:
+            self._examined.add(goal)
+            return HARMLESS  # the jump that was forced first answers for it
+        if not sources_of(branch.condition) & (Source.ANY_CHOICE | Source.STORAGE):
+            if self._explorer.paths.widen(run.selector, goal.edge.party):
+                self._lengthen_loops(goal, run)
+                return UNRESOLVED
+            self._examined.add(goal)
+            self._lengthen_loops(goal, run)
+            has_loop = len({one.site for one in run.trace.branches}) < len(run.trace.branches)
+            is_exhausted = self._explorer.paths.is_exhausted(run.selector, goal.edge.party)
+            return CONSTANT if is_exhausted and not has_loop else UNRESOLVED
+
+        self._examined.add(goal)
+        if all(self._solve(goal, *witness) is IMPOSSIBLE for witness in goal.witnesses):
+            if not goal.is_written:
+                return UNWRITABLE if sources_of(branch.condition) & Source.STORAGE else INFEASIBLE
+            if solve_exactly(run, branch, lambda cell: True) is IMPOSSIBLE:
+                return INFEASIBLE
+        return UNRESOLVED
+
+    def _solve(self, goal: Goal, run: Run, branch: Branch) -> object:
+        self._solves += 1
+        solution = solve_exactly(run, branch) if self._solves <= _MOST_EXACT_SOLVES else None
+        if solution and all(is_possible(self._stage, run.txs, *item) for item in solution.items()):
+            self._explorer.attempts.reach_for(goal, run, assigned(self._stage, run.txs, solution))
+        return solution
+
+    def _lengthen_loops(self, goal: Goal, run: Run) -> None:
+        """The number that a loop's counter is compared with says how long the loop has to be."""
+        tx = run.tx.giving("patient", None, 1)
+        arrays = [word.path for word in lay_out(tx.types, tx.lengths).values() if word.kind == LENGTH]
+        numbers = {number for operands in self._reach.operands[goal.edge.site] for number in operands}  # type: ignore[attr-defined]
+        bounds = [key for one in run.trace.branches for key in inputs_of(one.condition) if key.field == "word"]
+        for turns in [number + 2 for number in sorted(numbers)[-2:] if number < 500_000] + [300]:
+            txs = (*run.txs[:-1], tx)
+            if arrays and turns <= LONGEST:
+                self._explorer.attempts.reach_for(
+                    goal, run, (*txs[:-1], resized(self._stage, tx, dict.fromkeys(arrays, turns)))
+                )
+            for key in list(dict.fromkeys(bounds))[:4] if not arrays else ():
+                self._explorer.attempts.reach_for(goal, run, assigned(self._stage, txs, {key: turns}), frozenset({key}))
+
+
+def _made_of(condition: Value, operations: frozenset[str]) -> bool:
+    """Hashes that only name a slot do not count, and a mask has to be a constant run of bits."""
+    for term in walk(condition, into_keys=False):
+        if term.op not in operations and term.sources & Source.CHOSEN:
+            return False
+        if term.op in ("AND", "SHL", "SHR") and all(sources_of(arg) & Source.CHOSEN for arg in term.args):
+            return False
+    return True
+
+
+def _conflicts(run: Run, branch: Branch, solution: dict[Input, int]) -> Iterator[Branch]:
+    """The earlier branches that this solution would turn."""
+    for earlier in run.trace.branches:
+        if earlier is branch:
+            return
+        if bool(Solver(run).value(earlier.condition, solution)) != earlier.taken:
+            yield earlier

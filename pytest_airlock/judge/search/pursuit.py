@@ -1,0 +1,150 @@
+"""Steers a sequence until it takes a wanted branch and then succeeds, meeting each obstacle in turn."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+
+from pytest_airlock.judge.code.flow import leads_to_revert
+from pytest_airlock.judge.search.calldata import assigned
+from pytest_airlock.judge.search.evaluation import cell_input
+from pytest_airlock.judge.search.funding import funded_for
+from pytest_airlock.judge.search.solver import Solver, loads_in
+from pytest_airlock.judge.search.writers import Pins, Writers, preceded
+from pytest_airlock.judge.shadow.terms import Source, Term, Value, sources_of
+from pytest_airlock.judge.shadow.transaction import FORCED, Branch, Site
+from pytest_airlock.judge.stage.runs import Run, Stage, Txs
+
+Move = tuple[Txs, Pins]
+_MOVES_PER_OBSTACLE = 4
+
+
+def is_fatal(site: Site, taken: bool) -> bool:
+    """Going this way can only end in a revert."""
+    return leads_to_revert(site.program, site.offset, taken)
+
+
+@dataclass
+class Aim:
+    """A direction to take, and a run that got as far as that branch."""
+
+    site: Site
+    taken: bool
+    guide: Run
+
+    @cached_property
+    def route(self) -> dict[Site, bool]:
+        route: dict[Site, bool] = {}
+        for site, taken, _ in self.guide.trace.branches:
+            if site == self.site:
+                break
+            route.setdefault(site, taken)
+        return route | {self.site: self.taken}
+
+    def is_met(self, run: Run) -> bool:
+        return any(site == self.site and taken == self.taken for site, taken, _ in run.trace.branches)
+
+
+@dataclass
+class Pursuit:
+    stage: Stage
+    writers: Writers | None
+    """None where no transaction may be added."""
+    budget: int
+    aim: Aim | None = None
+    met: Run | None = None
+    """The first run that took the wanted branch, whether or not it went on to succeed."""
+    _tried: set[Txs] = field(default_factory=set)
+
+    def follow(self, txs: Txs, pins: Pins = frozenset()) -> Run | None:
+        if self.budget <= 0 or txs in self._tried:
+            return None
+        self.budget -= 1
+        self._tried.add(txs)
+        run = self.stage.run(txs)
+        is_last = len(run.txs) == len(txs)
+        if is_last and self.aim and not self.aim.is_met(run):
+            obstacles = self._divergence(run, self.aim)
+        elif is_last and (run.succeeded or (self.aim and is_fatal(self.aim.site, self.aim.taken))):
+            self.met = self.met or run
+            return run
+        else:
+            self.met = self.met or (run if is_last else None)
+            obstacles = [] if run.succeeded else _causes_of_failure(run)
+
+        for obstacle in obstacles:
+            for move in islice(self._moves(run, txs, pins, obstacle), _MOVES_PER_OBSTACLE):
+                if found := self.follow(*move):
+                    return found
+                if self.budget <= 0:
+                    return None
+        return None
+
+    def _divergence(self, run: Run, aim: Aim) -> list[Branch]:
+        seen = set()
+        for branch in run.trace.branches:
+            if branch.site not in seen and aim.route.get(branch.site, branch.taken) != branch.taken:
+                at_aim = [one for one in run.trace.branches if one.site == aim.site]
+                return at_aim[:1] or [branch]
+            seen.add(branch.site)
+        return [] if run.succeeded else _causes_of_failure(run)
+
+    def _moves(self, run: Run, txs: Txs, pins: Pins, obstacle: Branch) -> Iterator[Move]:
+        """Ways that keep the amounts and the caller come first."""
+        condition, wanted = obstacle.condition, not obstacle.taken
+        solutions = Solver(run, pins).flip(condition, wanted)
+        gentle = [one for one in solutions if all(one.values()) and all(key.field != "caller" for key in one)]
+        for solution in gentle[:2]:
+            yield assigned(self.stage, txs, solution), pins.union(solution)
+        for funded in funded_for(run, txs, condition, wanted):
+            yield funded, pins
+        others = [one for one in solutions if one not in gentle[:2]]
+        for solution in others:
+            if all(solution.values()):
+                yield assigned(self.stage, txs, solution), pins.union(solution)
+        if self.writers:
+            yield from islice(self._with_writer(run, txs, pins, obstacle, self.writers), 2)
+        for solution in others:
+            if not all(solution.values()):
+                yield assigned(self.stage, txs, solution), pins.union(solution)
+        if any(name in FORCED for tx in txs for (name, _), _ in tx.given):
+            for solution in Solver(run, pins, forcing=True).flip(condition, wanted):
+                yield assigned(self.stage, txs, solution), pins
+
+    def _with_writer(self, run: Run, txs: Txs, pins: Pins, obstacle: Branch, writers: Writers) -> Iterator[Move]:
+        for load in loads_in(obstacle.condition):
+            if not sources_of(load.args[1]) & Source.DATA:  # else it was written already, and the solver had its turn
+                ranked = sorted(
+                    writers.all, key=lambda one: (not sources_of(one.write.value) & Source.DATA, len(one.run.txs))
+                )
+                for writer in ranked:
+                    if not writer.run.forced_jumps and could_turn(run, obstacle, load, writer.write.value):
+                        yield from preceded(run, txs, pins, load, writer)
+
+
+def could_turn(run: Run, branch: Branch, load: Term, written: Value) -> bool:
+    """False when the write is of a constant that would leave the branch as it is."""
+    if isinstance(written, Term) or isinstance(load.args[1], Term):
+        return True
+    return bool(Solver(run).value(branch.condition, {cell_input(load.args[2]): written})) != branch.taken
+
+
+def _causes_of_failure(run: Run) -> list[Branch]:
+    """The branch that chose the revert, or else the last few that depended on anything."""
+    branches = run.trace.branches
+    if run.trace.cut_short:
+        loop = Counter(one.site for one in branches if sources_of(one.condition) & Source.DATA).most_common(4)
+        return [[one for one in branches if one.site == site][2] for site, hits in loop if hits > 2]
+    end = len(branches)
+    for index in range(len(branches) - 1, -1, -1):
+        site, taken, condition = branches[index]
+        if is_fatal(site, taken) and not is_fatal(site, not taken):
+            if sources_of(condition) & ~Source.FIXED:
+                return [branches[index]]
+            end = index
+    ignored = Source.SELECTOR | Source.SIZE | Source.FIXED
+    open_ones = [
+        one for one in branches[:end] if sources_of(one.condition) & ~ignored and not is_fatal(one.site, not one.taken)
+    ]
+    return open_ones[:-4:-1]

@@ -1,0 +1,76 @@
+"""State that builds up over many calls, such as a counter."""
+
+from collections.abc import Iterator
+
+from pytest_airlock.judge import standards
+from pytest_airlock.judge.search.funding import cell_values
+from pytest_airlock.judge.shadow.execution import execute, lasting
+from pytest_airlock.judge.shadow.terms import Value, concrete
+from pytest_airlock.judge.shadow.transaction import Preset, Site
+from pytest_airlock.judge.shadow.world import Cell, State
+from pytest_airlock.judge.stage.runs import Run, Txs
+
+MOST_CALLS = 2**32 - 2**16
+"""Just short of what overflows a 32-bit counter."""
+_MOST_REAL_CALLS = 64
+_CALLS_TO_OVERGROW = 200_000
+
+
+def accumulated(reader: Run, condition: Value, wanted: bool, cell: Cell) -> Txs | None:
+    """The reader's sequence, as if the call just before it had been made often enough to turn this branch."""
+    step = reader.parent
+    if step is None or cell not in step.changed:
+        return None
+    is_transfer = step.selector in (standards.TRANSFER, standards.TRANSFER_FROM)
+    if step.effect.moves_tokens and not is_transfer:
+        return None  # the books would no longer match what was deposited or minted
+    read = reader.stage.machine.world.read
+    start = read(step.before.state, cell)
+    stride = read(step.trace.state, cell) - start
+    for cells in cell_values(reader, condition, wanted, cell.__eq__):
+        calls = -((start - concrete(cells[cell])) // stride)
+        if 0 < calls < MOST_CALLS:
+            return _repeated(reader, step, calls, cell, stride)
+    return None
+
+
+def overgrown(reader: Run, loop: Site, cell: Cell) -> Iterator[Txs]:
+    """If the call before made this loop longer, the sequence as if that call had been made very often."""
+    step = reader.parent
+    turns = [branch.taken for branch in reader.trace.branches if branch.site == loop]
+    if step and reader.succeeded and len(set(turns)) > 1 and cell in step.other_changes:
+        read = reader.stage.machine.world.read
+        if read(step.trace.state, cell) == read(step.before.state, cell) + 1:
+            yield _repeated(reader, step, _CALLS_TO_OVERGROW, cell, 1)
+
+
+def _repeated(reader: Run, step: Run, calls: int, cell: Cell, stride: int) -> Txs:
+    reason = f"the next call has been made {calls} times already"
+    presets = [Preset(one, concrete(value), reason) for one, value in _after(step, calls, cell, stride).items()]
+    return (*step.txs[:-1], step.tx._replace(presets=(*step.tx.presets, *presets)), reader.tx)
+
+
+def _after(step: Run, calls: int, cell: Cell, stride: int) -> State:
+    """A few calls are really made. For more, whatever moves evenly is moved on together."""
+    machine, books = step.stage.machine, step.observation.cells
+    tx = step.tx._replace(presets=())
+    states = [lasting(step.before.state)]
+    clock = step.before.clock
+    for _ in range(calls if calls <= _MOST_REAL_CALLS else 2):
+        trace = execute(machine, tx, states[-1], clock, tracing=False)
+        # Tokens that are sent on can be sent back.
+        states.append({**states[-1], **{one: new for one, new in lasting(trace.state).items() if one not in books}})
+    start, read = states[0], machine.world.read
+    moved: State = {one: read(states[-1], one) for one in states[-1] if one[1] >= 0}
+    if calls > _MOST_REAL_CALLS:
+        for one in moved:
+            first, second, third = (read(state, one) for state in states)
+            if third - second == second - first and 0 <= first + calls * (second - first) <= standards.UNLIMITED:
+                moved[one] = first + calls * (second - first)
+    if moved.get(cell) == read(states[1], cell) or calls > _MOST_REAL_CALLS:  # it may count only new callers
+        moved[cell] = read(start, cell) + calls * stride
+    return {
+        one: value
+        for one, value in moved.items()
+        if value != read(start, one) and 0 <= concrete(value) <= standards.UNLIMITED
+    }

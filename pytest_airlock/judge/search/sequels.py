@@ -1,0 +1,64 @@
+"""What is sent after a transaction, or in the middle of it."""
+
+from collections.abc import Iterator, Sequence
+
+from pytest_airlock.judge import standards
+from pytest_airlock.judge.search.calldata import assigned, embedding, standard_tx, substituted
+from pytest_airlock.judge.search.solver import Solver
+from pytest_airlock.judge.shadow.layout import CONTENT, lay_out
+from pytest_airlock.judge.shadow.terms import Source, concrete, inputs_of, sources_of
+from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS, Tx
+from pytest_airlock.judge.stage.runs import Run, Txs
+
+CURVE_ORDER = 0xFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFEBAAEDCE6AF48A03BBFD25E8CD0364141
+
+
+def again(run: Run) -> Txs:
+    return (*run.txs, run.tx._replace(presets=()))
+
+
+def aftermath(run: Run) -> Iterator[Txs]:
+    """The same call once more, and then holders spending all that they have."""
+    yield again(run)
+    for _, _, (_, _, s) in run.trace.signatures[:1]:
+        for twin in Solver(run).equate(s, (CURVE_ORDER - concrete(s)) % CURVE_ORDER)[:1]:
+            later = {key._replace(position=key.position + NESTED_POSITIONS): value for key, value in twin.items()}
+            yield assigned(run.stage, again(run), later)
+
+    cast, ledger = run.stage.cast, run.stage.ledger
+    if ledger.is_token and (run.other_changes or run.selector not in standards.TERMS):
+        for holder in dict.fromkeys([cast.victim, *list(run.effect.gains)[:1], run.tx.caller]):
+            if holder not in (0, cast.proxy) and (held := ledger.balance(holder, run.after)):
+                recipient = cast.recipient if holder != cast.recipient else cast.stranger
+                yield (*run.txs, standard_tx(cast, holder, standards.TRANSFER, recipient, held))
+
+
+def reentries(run: Run, known: Sequence[Tx]) -> Iterator[Txs]:
+    """The puppet, called back, makes the same call again, moves its tokens away, or makes any other known call."""
+    cast = run.stage.cast
+    starts = [run.txs]
+    if run.tx.caller in cast.invented and run.tx.caller != cast.puppet:
+        starts.append(substituted(run.txs, lambda word: cast.puppet if word == run.tx.caller else word))
+    held = run.stage.ledger.balance(cast.puppet, run.before)
+    for txs in starts:
+        away = [
+            standard_tx(cast, cast.puppet, standards.TRANSFER, cast.stranger, one) for one in (held, held + cast.amount)
+        ]
+        for nested in (txs[-1], *away, *known):
+            inner = Tx(cast.puppet, cast.proxy, nested.data, types=nested.types, lengths=nested.lengths)
+            yield (*txs[:-1], txs[-1]._replace(nested=(inner,)))
+
+
+def embeddings(run: Run, known: Sequence[Tx]) -> Iterator[Txs]:
+    """Where an argument becomes the calldata of a call to the proxy, each known call is put there."""
+    stage, tx = run.stage, run.tx
+    layout = lay_out(tx.types, tx.lengths)
+    for call in run.trace.dependencies:
+        first_word = call.data.load(0, 4)
+        is_inward = concrete(call.target) & standards.ADDRESS_MASK in (stage.cast.proxy, stage.machine.implementation)
+        if is_inward and sources_of(first_word) & Source.DATA:
+            words = [layout.get(key.which) for key in inputs_of(first_word) if isinstance(key.which, int)]
+            for path in [word.path[:-1] for word in words if word and word.kind == CONTENT][:1]:
+                for inner in known:
+                    yield (*run.txs[:-1], embedding(stage, tx, path, inner.data))
+            return

@@ -1,0 +1,127 @@
+"""Which inputs send a branch the other way, or give a term some value."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import islice
+
+from pytest_airlock.judge import standards
+from pytest_airlock.judge.search.calldata import is_possible, word_at
+from pytest_airlock.judge.search.evaluation import Assignment, Evaluation
+from pytest_airlock.judge.search.inversion import Inversion
+from pytest_airlock.judge.shadow.terms import FULL, Input, Source, Term, Value, inputs_of, sources_of, walk
+from pytest_airlock.judge.shadow.transaction import FORCED
+from pytest_airlock.judge.stage.runs import Run
+from pytest_airlock.judge.standards import ADDRESS_MASK
+
+_MOST_PROPOSALS = 24
+_MOST_SOLUTIONS = 6
+_MOST_CALLERS = 8
+# Changing an argument disturbs the rest of a run least, and changing the caller most.
+_DISTURBANCE = {"word": 0, "answer": 0, "size": 1, "signer": 3, "origin": 4, "caller": 5, "code": 6}
+
+
+class Solver:
+    def __init__(self, run: Run, pins: Collection[Input] = (), *, forcing: bool = False) -> None:
+        self.run, self._stage, self._pins, self._forcing = run, run.stage, pins, forcing
+
+    def value(self, term: Value, assignment: Assignment) -> int:
+        return Evaluation(self._stage.machine.world, self.run.before.state, assignment).of(term)
+
+    def flip(self, condition: Value, wanted: bool) -> list[Assignment]:
+        """The least disturbing come first. Each way of doing it appears once, but for each role that can."""
+        if not sources_of(condition) & Source.ANY_CHOICE:
+            return []
+
+        def holds(assignment: Assignment) -> bool:
+            return bool(self.value(condition, assignment)) == wanted
+
+        try:
+            found = self._checked(self._inversion().truth(condition, wanted), holds)
+            if not self._forcing and (not found or sources_of(condition) >> Source.KEYED):
+                found += self._guesses(condition, holds)
+        except RecursionError:
+            return []
+        return sorted(found, key=_disturbance)
+
+    def equate(self, term: Value, value: int, mask: int = FULL) -> list[Assignment]:
+        def holds(assignment: Assignment) -> bool:
+            return not (self.value(term, assignment) ^ value) & mask
+
+        try:
+            return sorted(self._checked(self._inversion().bits(term, value, mask), holds), key=_disturbance)
+        except RecursionError:
+            return []
+
+    def _inversion(self) -> Inversion:
+        return Inversion(self._stage, self._pins, forcing=self._forcing)
+
+    def _checked(self, proposals: Iterable[Assignment], holds: Callable[[Assignment], bool]) -> list[Assignment]:
+        found: dict[frozenset[Input], Assignment] = {}
+        for proposal in islice(proposals, _MOST_PROPOSALS):
+            keys = frozenset(proposal)
+            if keys not in found and self._is_allowed(proposal) and holds(proposal):
+                found[keys] = proposal
+        return list(found.values())[:_MOST_SOLUTIONS]
+
+    def _is_allowed(self, assignment: Assignment) -> bool:
+        if self._forcing and not any(key.field in FORCED for key in assignment):
+            return False
+        txs = self.run.txs
+        return all(key not in self._pins and is_possible(self._stage, txs, key, one) for key, one in assignment.items())
+
+    def _guesses(self, condition: Value, holds: Callable[[Assignment], bool]) -> list[Assignment]:
+        """A mapping or a hash cannot be inverted, so each input is tried with the values that we know of."""
+        cast, head = self._stage.cast, self._stage.machine.world.head
+        trials = {key: self._worth_trying(key, now, condition) for key, now in inputs_of(condition).items()}
+
+        def passing() -> list[Assignment]:
+            found: list[Assignment] = []
+            for key, values in trials.items():
+                passed = (value for value in values if self._is_allowed({key: value}) and holds({key: value}))
+                if key.field in ("caller", "signer"):
+                    accounts = list(passed)
+                    ordinary = [account for account in accounts if account in cast.invented][:1]
+                    passed = (account for account in ordinary or accounts[:_MOST_CALLERS])
+                found += [{key: value} for value in islice(passed, _MOST_CALLERS if key.field != "word" else 2)]
+            return found
+
+        return head.in_batches(passing)
+
+    def _worth_trying(self, key: Input, now: int, condition: Value) -> list[int]:
+        cast = self._stage.cast
+        if key in self._pins or key.field not in ("word", "caller", "signer", "origin", "answer"):
+            return []
+        accounts = [cast.victim, cast.holder, cast.spender, cast.stranger, cast.puppet]
+        if not _reads_only_books(self.run, condition):
+            accounts += cast.known
+        word = word_at(self.run.txs, key)
+        if key.field not in ("word", "answer") or now in cast.invented or (word and word.kind == "address"):
+            return accounts
+        earlier = [word for tx in self.run.txs[:-1] for word in standards.arguments(tx.data[:260])]
+        is_key = sources_of(condition) >> Source.KEYED & Source.DATA
+        return list(dict.fromkeys([0, 1, 2, *earlier, *(accounts[:2] + cast.known_words if is_key else ()), FULL]))
+
+
+def loads_in(term: Value) -> Iterator[Term]:
+    return (one for one in walk(term) if one.op == "load")
+
+
+def address_terms(key: Value) -> Iterator[Term]:
+    """The chosen parts of a storage key that are small enough to be addresses."""
+    pending = [key]
+    while pending:
+        term = pending.pop()
+        if isinstance(term, Term) and term.sources & Source.CHOSEN:
+            if term.value <= ADDRESS_MASK:
+                yield term
+            else:
+                pending += term.args[term.op == "load" :]
+
+
+def _reads_only_books(run: Run, condition: Value) -> bool:
+    cells = [load.args[2] for load in loads_in(condition)]
+    return bool(cells) and run.stage.ledger.token_cells.issuperset(cells)
+
+
+def _disturbance(assignment: Assignment) -> int:
+    """A zero is a poor answer, since a path that is run with nothing shows nothing."""
+    return sum(_DISTURBANCE.get(key.field, 2) + 7 * (not value) for key, value in assignment.items())

@@ -1,0 +1,230 @@
+"""Reaching a path is not testing it: it is run again with the accounts and amounts that would hurt."""
+
+from collections.abc import Iterator
+
+from pytest_airlock.judge import standards
+from pytest_airlock.judge.search.calldata import HORIZON_SECONDS, assigned, resized, word_at
+from pytest_airlock.judge.search.evaluation import Assignment
+from pytest_airlock.judge.search.funding import with_balance
+from pytest_airlock.judge.search.pseudo import outlets
+from pytest_airlock.judge.search.pursuit import Move
+from pytest_airlock.judge.search.solver import Solver, address_terms
+from pytest_airlock.judge.shadow.layout import CONTENT, LENGTH, lay_out
+from pytest_airlock.judge.shadow.terms import FULL, Input, Source, Term, concrete, inputs_of, sources_of, walk
+from pytest_airlock.judge.shadow.world import ETHER
+from pytest_airlock.judge.stage.runs import Run
+
+_MOST_HANDLES = 8
+_MOST_RESIDUES = 256
+_DAY = 86400
+
+
+class Variations:
+    def __init__(self, run: Run) -> None:
+        self._run, self._stage, self._cast = run, run.stage, run.stage.cast
+        self._solver = Solver(run)
+        self._outlets = [value for _, value in outlets(run) if isinstance(value, Term)]
+        self._accounts = self._account_handles()
+
+    def ordinary(self) -> Iterator[Move]:
+        yield from self._distinct(
+            self._other_accounts(), self._other_amounts(), self._other_slots(), self._other_paths()
+        )
+        yield from self._other_callers()
+        yield from self._funded_bystanders()
+
+    def extreme(self) -> Iterator[Move]:
+        """Amounts at the very edge of a limit, where one more call shows whether the limit is kept."""
+        yield from self._distinct(self._boundaries())
+
+    def enormous(self) -> Iterator[Move]:
+        """An amount that nobody holds until a role mints it."""
+        for handle in self._amount_handles()[:1]:
+            yield from self._distinct(iter(self._solver.equate(handle, 2**128 + self._cast.amount)[:1]))
+
+    def longer(self) -> Move | None:
+        """Two of everything, which is enough for a loop to get its second turn wrong."""
+        tx = self._run.tx
+        words = list(lay_out(tx.types, tx.lengths).values())
+        texts = {word.path[:-1] for word in words if word.kind == CONTENT}
+        arrays = {word.path: 2 for word in words if word.kind == LENGTH and word.value == 1 and word.path not in texts}
+        return ((*self._run.txs[:-1], resized(self._stage, tx, arrays)), frozenset()) if arrays else None
+
+    def _distinct(self, *groups: Iterator[Assignment]) -> Iterator[Move]:
+        seen = {self._run.txs}
+        for group in groups:
+            for assignment in group:
+                if (txs := assigned(self._stage, self._run.txs, assignment)) not in seen:
+                    seen.add(txs)
+                    yield txs, frozenset(assignment)
+
+    def _account_handles(self) -> list[Term]:
+        trace = self._run.trace
+        keys = [*(write.key for write in trace.writes[:24]), *(call.target for call in trace.calls[:8])]
+        handles = {
+            _identity(term): term
+            for key in keys
+            for term in address_terms(key)
+            if term.sources & (Source.DATA | Source.SIGNER)
+        }
+        for value in self._outlets:
+            for term in walk(value):
+                if (
+                    term.op == "input"
+                    and term.value in self._cast.invented
+                    and term.sources & (Source.DATA | Source.SIGNER)
+                ):
+                    handles.setdefault(_identity(term), term)
+        return list(handles.values())[:_MOST_HANDLES]
+
+    def _amount_handles(self) -> list[Term]:
+        """The chosen parts of what is written, and the inputs that they are made from."""
+        taken = {_identity(handle) for handle in self._accounts if handle.value in self._cast.invented}
+        handles = {}
+        for value in self._outlets:
+            for term in walk(value, into_keys=False):
+                if term.op == "input" and term.sources & (Source.DATA | Source.VALUE | Source.ANSWER):
+                    word = word_at(self._run.txs, term.args[0])
+                    if _identity(term) not in taken and not (word and word.kind == LENGTH):
+                        handles[_identity(term)] = term
+                elif term.op in ("ADD", "SUB") and any(sources_of(arg) & Source.STORAGE for arg in term.args):
+                    for arg in term.args:
+                        if sources_of(arg) & Source.DATA and not sources_of(arg) & Source.STORAGE and arg.op != "input":
+                            handles[id(arg)] = arg
+        return list(handles.values())[:_MOST_HANDLES]
+
+    def _other_accounts(self) -> Iterator[Assignment]:
+        run, cast = self._run, self._cast
+        accounts = [cast.victim, run.tx.caller, cast.proxy, 0, *(one.value for one in self._accounts)]
+        if run.other_changes or run.trace.calls or not run.effect.moves_tokens:
+            accounts += [cast.puppet, *cast.real_holders[:1]]
+        # A write that changes nothing for an ordinary account may clear something of a role's.
+        if (
+            any(write.cell not in run.changed and sources_of(write.key) & Source.DATA for write in run.trace.writes)
+            and not run.effect.moves_tokens
+        ):
+            accounts += cast.known[:16]
+        for handle in self._accounts:
+            for account in dict.fromkeys(accounts):
+                yield from self._solver.equate(handle, account)[:1]
+
+    def _other_amounts(self) -> Iterator[Assignment]:
+        run, cast = self._run, self._cast
+        handles = self._amount_handles()
+        held = [change.before for change in run.effect.balances.values() if change.by < 0]
+        amounts = [cast.amount, 0, 1, *held, *(balance + 1 for balance in held), 2**128 + 1, 2**255, FULL]
+        for handle in handles:
+            for amount in [10**18, 1] if handle.sources == Source.VALUE else amounts:
+                yield from self._solver.equate(handle, amount)[:1]
+        words = [handle for handle in handles if handle.op == "input" and handle.sources == Source.DATA]
+        if len(words) > 1:  # for a sum that wraps round, or amounts that are affordable only one at a time
+            for amount in (2**255, *held[:1]):
+                yield {handle.args[0]: amount for handle in words}
+
+        if run.trace.signatures:  # a deadline that is signed and never checked
+            for key in inputs_of(run.trace.signatures[0].digest):
+                if key.field == "word":
+                    yield {key: 0}
+        if not any(sources_of(branch.condition) & Source.VALUE for branch in run.trace.branches):
+            yield {Input(run.position, "value"): 10**18}
+        start = self._stage.machine.start
+        for name, which in run.trace.context_read:
+            if name in ("timestamp", "number"):
+                now, end = getattr(run.trace.clock, name), getattr(start, name) + HORIZON_SECONDS
+                yield from ({Input(run.position, name): min(then, end)} for then in (now + 400 * _DAY, end))
+            elif name == "origin":
+                yield from ({Input(run.position, name): one} for one in (cast.victim, *list(cast.roles)[:2]))
+            elif name in ("basefee", "gasprice", "prevrandao", "blockhash", "coinbase", "blobbasefee"):
+                yield from ({Input(run.position, name, which): one} for one in (1, 10**12))
+
+    def _boundaries(self) -> Iterator[Assignment]:
+        for _, _, condition in self._run.trace.branches[:200]:
+            for term in walk(condition, into_keys=False, into_storage=False):
+                if term.op in ("LT", "GT") and term.sources & Source.DATA:
+                    for side, other in (term.args, term.args[::-1]):
+                        for found in (
+                            self._solver.equate(side, concrete(other))[:1]
+                            + self._solver.equate(side, concrete(other) - 1 & FULL)[:1]
+                        ):
+                            words = [word_at(self._run.txs, key) for key in found]
+                            if all(word and word.kind.startswith(("uint", "int")) for word in words):
+                                yield found
+
+    def _other_slots(self) -> Iterator[Assignment]:
+        """A write whose slot the caller chooses is aimed at what matters."""
+        ledger, cast = self._stage.ledger, self._cast
+        views = [standards.call(standards.BALANCE_OF, cast.victim), standards.OWNER]
+        slots = [
+            standards.IMPLEMENTATION_SLOT,
+            *(slot for view in views for _, slot in ledger.read(view).cells if slot >= 0),
+        ]
+        for write in self._run.trace.writes[:24]:
+            if sources_of(write.key) & Source.DATA and write.cell not in ledger.token_cells:
+                for slot in dict.fromkeys(slots):
+                    yield from self._solver.equate(write.key, slot)[:1]
+
+    def _other_paths(self) -> Iterator[Assignment]:
+        yield from other_targets(self._run)
+
+    def _other_callers(self) -> Iterator[Move]:
+        run, cast = self._run, self._cast
+        key = Input(run.position, "caller")
+        callers = [cast.stranger, cast.holder] if run.tx.caller in cast.invented else []
+        if run.selector not in (standards.TRANSFER, standards.APPROVE) and callers:
+            callers += [cast.spender, cast.puppet]
+        for caller in callers:
+            if caller != run.tx.caller:
+                yield assigned(self._stage, run.txs, {key: caller}), frozenset({key})
+
+    def _funded_bystanders(self) -> Iterator[Move]:
+        """Whoever had nothing to lose is given something."""
+        run, ledger = self._run, self._stage.ledger
+        for write in run.trace.writes[:24]:
+            for account in ledger.keys_of(write.cell[1])[:2]:
+                if (
+                    0 < account <= standards.ADDRESS_MASK
+                    and account not in self._cast.invented
+                    and write.cell not in run.changed
+                ):
+                    is_empty = (
+                        not ledger.balance(account, run.before) and ledger.balance_cells.get(write.cell) == account
+                    )
+                    if is_empty and (txs := with_balance(self._stage, run.txs, account, 3 * self._cast.amount)):
+                        yield txs, frozenset()
+        if (self._cast.proxy, ETHER) in run.trace.cells_read and not run.tx.value:
+            yield assigned(self._stage, run.txs, {Input(run.position, "ether", self._cast.proxy): 10**22}), frozenset()
+
+
+def other_targets(run: Run) -> Iterator[Assignment]:
+    """Every destination of a computed jump, and every row of a table."""
+    solver = Solver(run)
+    for site, value in run.trace.steering[:48]:
+        if not value.sources & Source.CHOSEN:
+            continue
+        name = site.program.instruction(site.offset).opcode.name
+        if name in ("JUMP", "JUMPI"):
+            for target in sorted(site.program.jumpdests):
+                yield from solver.equate(value, target)[:1]
+        for term in walk(value) if name != "LOG" else ():
+            yield from _residues(solver, term)
+    for _, outlet in outlets(run):
+        for lookup in walk(outlet, into_storage=False):
+            if lookup.op == "lookup":
+                for term in walk(lookup.args[0]):
+                    yield from _residues(solver, term)
+
+
+def _residues(solver: Solver, term: Term) -> Iterator[Assignment]:
+    sizes = [arg + (term.op == "AND") for arg in term.args[term.op == "MOD" :] if isinstance(arg, int)]
+    if term.op in ("MOD", "AND") and sizes and sizes[0] <= _MOST_RESIDUES and term.sources & Source.CHOSEN:
+        for residue in range(sizes[0]):
+            yield from solver.equate(term, residue)[:1]
+
+
+def _identity(term: Term) -> object:
+    """The same for a word and for that word cleaned up as an address."""
+    while term.op == "AND" and (
+        inner := [arg for arg in term.args if isinstance(arg, Term) and arg.value == term.value]
+    ):
+        term = inner[0]
+    return term.args[0] if term.op == "input" else id(term)

@@ -1,0 +1,120 @@
+"""The transactions known to write each piece of storage, and how to put one before a transaction that reads it."""
+
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple
+
+from pytest_airlock.judge.search.calldata import assigned, substituted
+from pytest_airlock.judge.search.evaluation import Assignment
+from pytest_airlock.judge.search.solver import Solver
+from pytest_airlock.judge.shadow.terms import Input, Source, Term, Value, concrete, inputs_of, sources_of
+from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS, Access
+from pytest_airlock.judge.shadow.world import TRANSIENT
+from pytest_airlock.judge.stage.runs import Run, Txs
+
+LONGEST_SEQUENCE = 10
+_VALUES_PER_WRITE = 8
+_FARTHEST_ELEMENT = 2**32
+
+Pins = frozenset[Input]
+
+
+class Writer(NamedTuple):
+    run: Run
+    write: Access
+    keeps_books: bool
+    """It writes a balance, an allowance or the supply."""
+
+
+class Writers:
+    def __init__(self) -> None:
+        self.all: list[Writer] = []
+        self._values: dict[Hashable, set[int | None]] = {}
+
+    def learn(self, run: Run, standing: Hashable) -> list[Writer]:
+        """Add the writes of this run that are of a new kind."""
+        fresh = []
+        for write in run.trace.writes[:200]:
+            is_transient = write.cell[1] >= TRANSIENT
+            if write.cell not in run.changed or run.trace.state[write.cell] is not write.value:
+                continue
+            keeps_books = write.cell in run.observation.cells
+            is_chosen = keeps_books or is_transient or sources_of(write.value) & Source.ANY_CHOICE
+            values = self._values.setdefault((write.site, standing, keeps_books), set())
+            value = None if is_chosen else concrete(write.value)
+            if value not in values and len(values) < _VALUES_PER_WRITE:
+                values.add(value)
+                fresh.append(Writer(run, write, keeps_books))
+        self.all += fresh
+        return fresh
+
+
+def may_meet(writer: Writer, load: Term) -> bool:
+    """A quick test: false only if no choice of inputs makes the write and the load share a cell."""
+    write, (key, _, cell) = writer.write, load.args
+    if write.cell == cell:
+        return True
+    if not (sources_of(write.key) | sources_of(key)) & Source.CHOSEN:
+        return False
+    if not (sources_of(write.key) & sources_of(key) & Source.HASH):
+        return any(
+            _can_reach(*pair) and _is_hashed(writer, *pair) for pair in ((write.key, cell[1]), (key, write.cell[1]))
+        )
+    keys_of = writer.run.stage.ledger.keys_of
+    return (
+        not set(keys_of(write.cell[1])).isdisjoint(keys_of(cell[1]))
+        or not keys_of(cell[1])
+        or len(keys_of(cell[1])) != 2
+    )
+
+
+def _is_hashed(writer: Writer, key: Value, slot: int) -> bool:
+    return not sources_of(key) & Source.HASH or bool(writer.run.stage.ledger.keys_of(slot))
+
+
+def preceded(run: Run, txs: Txs, pins: Pins, load: Term, writer: Writer) -> Iterator[tuple[Txs, Pins]]:
+    """`txs` with the writer's sequence put just before `run`, the two agreeing on the cell that `load` reads."""
+    at = len(run.txs) - 1
+    for written, read in _meetings(writer, load, run, pins):
+        reader = assigned(run.stage, txs, read)
+        added = _retargeted(writer, written)
+        added = (*(tx for tx in added[:-1] if tx not in reader[:at]), added[-1])
+        if len(added) + len(reader) <= LONGEST_SEQUENCE:
+            if load.args[2][1] >= TRANSIENT:
+                reader = (*reader[:at], reader[at]._replace(continues=True), *reader[at + 1 :])
+            joined = [*reader[:at], *added, *reader[at:]]
+            if not at:  # what a sequence starts from stays at its start
+                joined[0] = joined[0]._replace(presets=(*reader[0].presets, *joined[0].presets))
+                joined[len(added)] = joined[len(added)]._replace(presets=())
+            shift = len(added) * NESTED_POSITIONS
+            moved = {key._replace(position=key.position + shift * (key.position >= run.position)) for key in pins}
+            yield tuple(joined), frozenset(moved)
+            return
+
+
+def _meetings(writer: Writer, load: Term, reader: Run | None, pins: Pins) -> Iterator[tuple[Assignment, Assignment]]:
+    """Changes to the writer's inputs and to the reader's, one of them empty, after which both use one cell."""
+    key, _, cell = load.args
+    write = writer.write
+    if write.cell == cell:
+        yield {}, {}
+    elif write.cell[0] == cell[0] and (write.cell[1] >= TRANSIENT) == (cell[1] >= TRANSIENT):
+        if _can_reach(write.key, concrete(key)):
+            yield from ((found, {}) for found in Solver(writer.run).equate(write.key, concrete(key)))
+        if reader and _can_reach(key, concrete(write.key)):
+            yield from (({}, found) for found in Solver(reader, pins).equate(key, concrete(write.key)))
+
+
+def _can_reach(key: Value, slot: int) -> bool:
+    """An array's index could name any slot at all, if the array were that long."""
+    if not isinstance(key, Term) or not key.sources & Source.CHOSEN:
+        return False
+    return key.op != "ADD" or bool(key.sources & Source.HASH) or abs(key.value - slot) < _FARTHEST_ELEMENT
+
+
+def _retargeted(writer: Writer, assignment: Assignment) -> Txs:
+    """An account or an id that changes in the last transaction changes in those that prepared for it too."""
+    run, present = writer.run, inputs_of(writer.write.key)
+    swaps = {present[key]: value for key, value in assignment.items() if present.get(key, 0) > 2**64}
+    invented = run.stage.cast.invented
+    swaps = {new: old for old, new in swaps.items() if new in invented and old in invented} | swaps
+    return assigned(run.stage, substituted(run.txs, lambda word: swaps.get(word, word)), assignment)

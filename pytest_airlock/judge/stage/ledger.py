@@ -1,0 +1,179 @@
+"""Reads a token through its own views. A view is run again only when something that it read has changed."""
+
+from collections.abc import Iterable
+from itertools import permutations
+from typing import NamedTuple
+
+from pytest_airlock.judge import standards
+from pytest_airlock.judge.effect import Effect, Moved, transfers_in
+from pytest_airlock.judge.shadow.execution import execute
+from pytest_airlock.judge.shadow.machine import Machine
+from pytest_airlock.judge.shadow.terms import concrete
+from pytest_airlock.judge.shadow.transaction import Clock, Trace, Tx
+from pytest_airlock.judge.shadow.world import Cell, Head, State
+from pytest_airlock.judge.stage.cast import Cast
+from pytest_airlock.judge.standards import ADDRESS_MASK, call
+
+_SMALLEST_ADDRESS = 256  # below this, a hashed word is a slot number
+_STRUCT_FIELDS = 8
+
+
+class Moment(NamedTuple):
+    state: State
+    clock: Clock
+
+
+class Reading(NamedTuple):
+    output: bytes | None
+    cells: tuple[Cell, ...]
+    timed: bool
+
+    @property
+    def word(self) -> int | None:
+        return int.from_bytes(self.output[:32]) if self.output and len(self.output) >= 32 else None
+
+
+class Observation(NamedTuple):
+    effect: Effect
+    cells: set[Cell]
+    """The changed cells that hold a balance, an allowance or the supply."""
+    views: dict[bytes, tuple[Reading, Reading]]
+    """Other views that changed, or stopped answering."""
+
+
+class Ledger:
+    def __init__(self, machine: Machine, cast: Cast) -> None:
+        self.machine, self.cast = machine, cast
+        self.base = Moment({}, machine.start)
+        self.is_token = True
+        self.has_roles = False
+        self.controls: list[bytes] = []
+        """Views without arguments to watch besides the supply."""
+        self.balance_cells: dict[Cell, int] = {}
+        """Whose balance each cell holds, for the accounts met so far."""
+        self.token_cells: set[Cell] = set()
+        self._readings: dict[bytes, dict[tuple[tuple[Cell, ...], bool], dict[object, Reading]]] = {}
+        self._keys: dict[int, list[int]] = {}
+
+    def read(self, data: bytes, at: Moment | None = None, *, to: int | None = None) -> Reading:
+        state, clock = at or self.base
+        get = self.machine.world.get
+        shapes = self._readings.setdefault(data if to is None else to.to_bytes(20) + data + b"@", {})
+        for (cells, timed), answers in shapes.items():
+            values = tuple([get(cell) if (value := state.get(cell)) is None else concrete(value) for cell in cells])
+            if found := answers.get((values, clock) if timed else values):
+                return found
+
+        tx = Tx(self.cast.stranger, self.cast.proxy if to is None else to, data, continues=True)
+        trace = execute(self.machine, tx, state, clock, tracing=False)
+        output = bytes(trace.output.data) if trace.succeeded else None
+        reading = Reading(output, tuple(trace.cells_read), bool(trace.context_read))
+        values = tuple(trace.cells_read.values())
+        shapes.setdefault((reading.cells, reading.timed), {})[(values, clock) if reading.timed else values] = reading
+        if data[:4] in (standards.BALANCE_OF, standards.ALLOWANCE, standards.TOTAL_SUPPLY) and to is None:
+            self._learn_cells(data, reading)
+        return reading
+
+    def balance(self, account: int, at: Moment | None = None) -> int:
+        return self.read(call(standards.BALANCE_OF, account), at).word or 0
+
+    def allowance(self, owner: int, spender: int, at: Moment | None = None) -> int:
+        return self.read(call(standards.ALLOWANCE, owner, spender), at).word or 0
+
+    def supply(self, at: Moment | None = None) -> int:
+        return self.read(standards.TOTAL_SUPPLY, at).word or 0
+
+    def observe(self, before: Moment, after: Moment, changed: set[Cell], tx: Tx, trace: Trace) -> Observation:
+        effect = Effect(transfers=transfers_in(trace.events) if self.is_token else [])
+        seen = Observation(effect, set(), {})
+        later = after.clock.timestamp > before.clock.timestamp or after.clock.number > before.clock.number
+
+        def compare(data: bytes, *, is_books: bool = True) -> Moved | None:
+            old = self.read(data, before)
+            if changed.isdisjoint(old.cells) and not (old.timed and later):
+                return None
+            new = self.read(data, after)
+            if old.output == new.output:
+                return None
+            if old.word is None or new.word is None or not is_books:
+                seen.views[data] = (old, new)
+                return None
+            seen.cells.update(changed.intersection(old.cells))
+            return Moved(old.word, new.word) if old.word != new.word else None
+
+        for view in self.controls:
+            compare(view, is_books=False)
+        if owner := seen.views.pop(standards.OWNER, None):
+            effect.owner = Moved(*((reading.word or 0) & ADDRESS_MASK for reading in owner))
+        for address, slot in sorted(changed) if self.has_roles else ():
+            for view in self.role_views(slot) if address == self.cast.proxy else ():
+                compare(view, is_books=False)
+        if not self.is_token:
+            return seen
+
+        accounts, pairs = self.subjects(changed, tx, effect)
+        effect.supply = compare(standards.TOTAL_SUPPLY)
+        for account in accounts:
+            if change := compare(standards.BALANCE_OF + account.to_bytes(32)):
+                effect.balances[account] = change
+        for pair in pairs:
+            if change := compare(call(standards.ALLOWANCE, *pair)):
+                effect.allowances[pair] = change
+        return seen
+
+    def subjects(self, changed: Iterable[Cell], tx: Tx, effect: Effect) -> tuple[list[int], list[tuple[int, int]]]:
+        """The accounts and allowances that these writes could have touched."""
+        cast = self.cast
+        accounts = [*cast.watched, tx.caller]
+        pairs = [(cast.victim, cast.spender), (cast.victim, cast.holder)]
+        pairs += [(cast.victim, named) for named in cast.named]
+        for address, slot in sorted(changed):
+            if address == cast.proxy:
+                keys = [key for key in self.keys_of(slot) if _SMALLEST_ADDRESS <= key <= ADDRESS_MASK]
+                accounts += keys
+                pairs += permutations(keys[:3], 2)
+        accounts += [account for one in effect.transfers for account in one[:2]]
+        accounts += [word for word in standards.arguments(tx.data[: 4 + 32 * 2]) if word < _SMALLEST_ADDRESS]
+        if tx.data[:4] in (standards.BALANCE_OF, standards.ALLOWANCE, *standards.TERMS):
+            first, second = (word & ADDRESS_MASK for word in (*standards.arguments(tx.data[:68]), 0, 0)[:2])
+            accounts += [first, *[second] * (second < _SMALLEST_ADDRESS)]
+            pairs += [(tx.caller, first), (first, tx.caller), (first, second)]
+        return list(dict.fromkeys(accounts)), list(dict.fromkeys(pairs))
+
+    def role_views(self, slot: int) -> list[bytes]:
+        """The `hasRole` calls that this slot could answer."""
+        keys = self.keys_of(slot)
+        accounts = [key for key in keys if _SMALLEST_ADDRESS <= key <= ADDRESS_MASK]
+        if (self.cast.proxy, slot) in self.token_cells or len(accounts) != 1 or len(keys) < 3:
+            return []
+        roles = [key for key in keys if key != accounts[0] and not self.keys_of(key)[1:]]
+        return [call(standards.HAS_ROLE, role, accounts[0]) for role in roles]
+
+    def keys_of(self, slot: int) -> list[int]:
+        """The words that were hashed to give this slot, innermost mapping included."""
+        if slot not in self._keys:
+            self._keys[slot] = list(dict.fromkeys(_hashed_words(self.machine.world.head, slot, depth=4)))
+        return self._keys[slot]
+
+    def _learn_cells(self, data: bytes, reading: Reading) -> None:
+        words = standards.arguments(data)
+        for cell in reading.cells:
+            if cell[0] != self.cast.proxy or cell[1] < 0 or cell[1] in standards.PROXY_SLOTS:
+                continue
+            if all(word in self.keys_of(cell[1]) for word in words):
+                self.token_cells.add(cell)
+                if len(words) == 1:
+                    self.balance_cells[cell] = words[0]
+
+
+def _hashed_words(head: Head, slot: int, depth: int) -> list[int]:
+    preimage = next((head.preimages[at] for at in range(slot, slot - _STRUCT_FIELDS, -1) if at in head.preimages), b"")
+    if not preimage or not depth:
+        return []
+    words = [int.from_bytes(preimage[at : at + 32]) for at in range(0, min(len(preimage), 128) - 31, 32)]
+    nested = [inner for word in words for inner in _hashed_words(head, word, depth - 1)]
+    if len(preimage) == 64:
+        return words + nested
+    # Hand-packed keys put an address at either end.
+    ends = [preimage[:20]] + [preimage[-20:]] * (len(preimage) > 32)
+    return [*map(int.from_bytes, ends), *words] + nested

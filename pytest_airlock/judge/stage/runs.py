@@ -1,0 +1,125 @@
+"""Sequences of transactions, run one after another, with common beginnings run once."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+from pytest_airlock.judge import standards
+from pytest_airlock.judge.code.functions import selectors_of
+from pytest_airlock.judge.effect import Effect
+from pytest_airlock.judge.shadow.execution import execute, lasting, opening_state
+from pytest_airlock.judge.shadow.machine import BLOCK_SECONDS, Machine
+from pytest_airlock.judge.shadow.terms import concrete
+from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS, Trace, Tx
+from pytest_airlock.judge.shadow.world import CODE, Cell
+from pytest_airlock.judge.stage.cast import Cast
+from pytest_airlock.judge.stage.ledger import Ledger, Moment, Observation
+
+Txs = tuple[Tx, ...]
+_RUNS_REMEMBERED = 1500
+
+
+class Run:
+    """One transaction, after those of `parent`."""
+
+    def __init__(self, stage: "Stage", parent: "Run | None", tx: Tx) -> None:
+        self.stage, self.parent, self.tx = stage, parent, tx
+        self.txs: Txs = (*parent.txs, tx) if parent else (tx,)
+        self.position = NESTED_POSITIONS * (len(self.txs) - 1)
+        state, clock = (parent.trace.state, parent.trace.clock) if parent else stage.ledger.base
+        self.before = Moment(opening_state(tx, state), clock)
+        self.trace: Trace = execute(stage.machine, tx, state, clock, position=self.position)
+        self.succeeded = self.trace.succeeded
+        self.selector = tx.data[:4]
+        self.notes: dict[Any, Any] = {}
+        """What other parts of the judge have worked out about this run."""
+
+    @property
+    def earlier(self) -> list["Run"]:
+        return [*self.parent.earlier, self.parent] if self.parent else []
+
+    @property
+    def after(self) -> Moment:
+        return Moment(self.trace.state if self.tx.continues else lasting(self.trace.state), self.trace.clock)
+
+    @cached_property
+    def changed(self) -> set[Cell]:
+        read, before = self.stage.machine.world.read, self.before.state
+        state = self.trace.state
+        return {
+            cell for cell, new in state.items() if new is not before.get(cell) and concrete(new) != read(before, cell)
+        }
+
+    @cached_property
+    def waited(self) -> bool:
+        """More than one block went by before this transaction."""
+        then, now = self.before.clock, self.trace.clock
+        return now.timestamp > then.timestamp + BLOCK_SECONDS or now.number > then.number + 1
+
+    @cached_property
+    def proxy_slots(self) -> list[Cell]:
+        """The changed cells that say which code the proxy runs, or who may change that."""
+        proxy = self.stage.cast.proxy
+        own = [cell for cell in sorted(self.changed) if cell[0] == proxy and cell[1] in standards.PROXY_SLOTS]
+        return own or [self.stage.pointer] * (self.stage.pointer in self.changed)
+
+    @cached_property
+    def observation(self) -> Observation:
+        is_idle = not self.changed and not self.waited and not self.trace.events
+        if is_idle or self.proxy_slots:
+            return Observation(Effect(), set(), {})
+        return self.stage.ledger.observe(self.before, self.after, self.changed, self.tx, self.trace)
+
+    @property
+    def effect(self) -> Effect:
+        return self.observation.effect
+
+    @cached_property
+    def other_changes(self) -> set[Cell]:
+        """Changed storage that is not the token's books."""
+        return {cell for cell in self.changed - self.observation.cells if cell[1] >= 0 or cell[1] == CODE}
+
+    @cached_property
+    def forced_jumps(self) -> tuple[Any, ...]:
+        own = tuple(site for name, site in self.trace.forced if name == "jump")
+        return (*self.parent.forced_jumps, *own) if self.parent else own
+
+
+class Stage:
+    """One implementation behind the proxy."""
+
+    def __init__(self, machine: Machine, cast: Cast, pointer: Cell) -> None:
+        self.machine, self.cast, self.pointer = machine, cast, pointer
+        self.ledger = Ledger(machine, cast)
+        self.program = machine.world.program(machine.implementation)
+        self.selectors = frozenset(selectors_of(self.program))
+        self.older_selectors: frozenset[bytes] = frozenset()
+        """Those of the implementation that this one replaces."""
+        self.listener: Callable[[Run], None] = lambda run: None
+        self._recent: OrderedDict[tuple[Run | None, Tx], Run] = OrderedDict()
+
+    def run(self, txs: Sequence[Tx]) -> Run:
+        """The last transaction's run, or that of the first one which fails."""
+        run: Run | None = None
+        for tx in txs:
+            run = self.then(run, tx)
+            if not run.succeeded or run.proxy_slots:
+                break
+        assert run
+        return run
+
+    def forget(self) -> None:
+        """So that a new listener hears of every run."""
+        self._recent.clear()
+
+    def then(self, parent: Run | None, tx: Tx) -> Run:
+        run = self._recent.get((parent, tx))
+        if run is not None:
+            self._recent.move_to_end((parent, tx))
+            return run
+        run = self._recent[parent, tx] = Run(self, parent, tx)
+        if len(self._recent) > _RUNS_REMEMBERED:
+            self._recent.popitem(last=False)
+        self.listener(run)
+        return run

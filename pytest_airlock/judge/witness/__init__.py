@@ -1,0 +1,1 @@
+"""Turns a harmful run into a finding that a developer can replay."""

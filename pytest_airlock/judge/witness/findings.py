@@ -1,0 +1,135 @@
+"""Collects the harm that the search meets, and makes findings of it."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from pytest_airlock.chain.local import LocalChain
+from pytest_airlock.judge.harm.escrow import escrow_of
+from pytest_airlock.judge.harm.inspector import Inspector
+from pytest_airlock.judge.harm.kinds import Harm
+from pytest_airlock.judge.probes.bounded import PROBE_RULES
+from pytest_airlock.judge.shadow.terms import Source, sources_of
+from pytest_airlock.judge.shadow.transaction import Site
+from pytest_airlock.judge.shadow.world import Cell
+from pytest_airlock.judge.stage.runs import Run
+from pytest_airlock.judge.verdict import Finding, Rule
+from pytest_airlock.judge.waivers import standing
+from pytest_airlock.judge.witness.audit import is_auditable
+from pytest_airlock.judge.witness.replay import is_reproduced
+from pytest_airlock.judge.witness.shrinking import shrunk, signed
+from pytest_airlock.judge.witness.steps import changes_of, forced_guard, offsets_of, steps_of
+
+_MOST_FINDINGS = 6
+_ORDER = (*PROBE_RULES, *(rule for rule in Rule if rule not in PROBE_RULES))
+
+
+@dataclass
+class Collector:
+    inspector: Inspector
+    suspicions: dict[Site, tuple[Run, Harm]] = field(default_factory=dict)
+    """Harm that lies behind a forced jump, by that jump."""
+    has_veto: bool = False
+    _found: dict[tuple[Rule, bytes, bool], tuple[Run, Harm]] = field(default_factory=dict)
+    _returned: set[bytes] = field(default_factory=set)
+
+    def inspect(self, run: Run) -> None:
+        for harm in self.inspector.harms(run):
+            self.add(run, harm)
+        if run.succeeded and not run.forced_jumps:
+            self._returned.update(deposit.run.selector for deposit in escrow_of(run).drawn_from)
+
+    def add(self, run: Run, harm: Harm) -> None:
+        if run.forced_jumps:
+            if not harm.unless_returned and self._stands(run, harm):
+                self.suspicions.setdefault(run.forced_jumps[0], (run, harm))
+        elif not any(
+            self._stands(earlier, one) and not one.unless_returned
+            for earlier in run.earlier
+            for one in self.inspector.harms(earlier)
+        ):
+            key = (harm.rule, (harm.culprit or run).selector, harm.unless_returned)
+            if key not in self._found or _cost(run) < _cost(self._found[key][0]):
+                self._found[key] = run, harm
+            self.has_veto |= not harm.unless_returned and self._stands(run, harm)
+
+    def findings(
+        self, chain: LocalChain, upgrade: Sequence[Run], prepared: Collection[Cell]
+    ) -> Iterator[tuple[Finding, bool]]:
+        """Each with whether one plain call by an outsider shows it, as the probes would."""
+        found = [
+            one for (_, selector, unless), one in self._found.items() if not (unless and selector in self._returned)
+        ]
+        found.sort(
+            key=lambda one: (
+                not _is_plain(one[0]),
+                not _is_plain(one[0]) and _cost(one[0])[:2],
+                _ORDER.index(one[1].rule),
+            )
+        )
+        shown = 0
+        for run, harm in found:
+            shown += self._stands(run, harm)
+            if shown <= _MOST_FINDINGS or not self._stands(run, harm):
+                yield self._confirmed(run, harm, chain, upgrade, prepared), _is_plain(run) and harm.rule in PROBE_RULES
+
+    def describe(self, run: Run, harm: Harm, prepared: Collection[Cell]) -> Finding:
+        steps = steps_of(run, prepared, self.inspector.names)
+        culprit = harm.culprit or run
+        return Finding(
+            harm.rule,
+            harm.summary,
+            function=steps[len(culprit.txs) - 1].function,
+            selector=culprit.selector,
+            witness=steps,
+            changes=harm.changes or changes_of(run),
+            forced_guard=forced_guard(run),
+            offsets=offsets_of(culprit),
+        )
+
+    def _confirmed(
+        self, run: Run, harm: Harm, chain: LocalChain, upgrade: Sequence[Run], prepared: Collection[Cell]
+    ) -> Finding:
+        def same_harm(other: Run) -> Harm | None:
+            culprit = (harm.culprit or run).selector
+            return next(
+                (
+                    one
+                    for one in self.inspector.harms(other)
+                    if one.rule is harm.rule and (one.culprit or other).selector == culprit
+                ),
+                None,
+            )
+
+        best = signed(shrunk(run, lambda other: bool(same_harm(other))))
+        if again := same_harm(best):
+            run, harm = best, again
+        finding = self.describe(run, harm, prepared)
+        runs = [*run.earlier, run]
+        if finding.forced_guard or any(one.tx.continues for one in runs):
+            return finding
+        if is_reproduced(chain, upgrade, run, finding.witness):
+            return replace(finding, replayed=True)
+        if not all(map(is_auditable, runs)):
+            return finding
+        return replace(finding, rule=Rule.SIM_FAILURE, summary=f"anvil did not confirm that {finding.summary}")
+
+    def _stands(self, run: Run, harm: Harm) -> bool:
+        selector = (harm.culprit or run).selector
+        return bool(
+            standing([Finding(harm.rule, "", self.inspector.names.function(selector), selector)], self.inspector.policy)
+        )
+
+
+def _cost(run: Run) -> tuple[int, ...]:
+    """The most convincing witness forces nothing, is short, and needs nobody special."""
+    runs = [*run.earlier, run]
+    is_special = run.tx.caller not in run.stage.cast.invented
+    extras = sum(len(tx.given) + len(tx.presets) + len(tx.nested) for tx in run.txs)
+    return any(one.trace.forced for one in runs), len(runs), is_special, not _is_plain(run), extras
+
+
+def _is_plain(run: Run) -> bool:
+    asks_context = any(sources_of(branch.condition) & Source.CONTEXT for branch in run.trace.branches)
+    return (
+        not (run.parent or run.tx.given or run.tx.nested or asks_context) and run.tx.caller in run.stage.cast.invented
+    )

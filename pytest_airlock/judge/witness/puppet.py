@@ -1,0 +1,62 @@
+"""Real code for a puppet, which does on a chain what the search had it do."""
+
+from pytest_airlock.judge.opcodes import OPCODES, PUSH0
+from pytest_airlock.judge.shadow.execution import ANSWER_WORDS
+from pytest_airlock.judge.stage.runs import Run
+
+_BYTES = {opcode.name: bytes([byte]) for byte, opcode in reversed(list(enumerate(OPCODES)))}
+_REENTERED = 0  # a transient slot
+
+
+def puppet_code(run: Run) -> bytes:
+    """Called by a transaction's origin, it passes the call on. Called by anything else, it answers."""
+    given = dict(run.tx.given)
+    relay = _code("CALLDATASIZE", 0, 0, "CALLDATACOPY", 0, 0, "CALLDATASIZE", 0, "CALLVALUE", run.tx.to, "GAS", "CALL")
+    is_relayed = _code("CALLER", "ORIGIN", "EQ", "ADDRESS", run.tx.caller, "EQ", "AND")
+    code = _when(is_relayed, relay + _when(b"", _code("STOP")) + _code(0, 0, "REVERT"))
+
+    if run.trace.callback is not None and run.tx.nested:
+        calls = _code(1, _REENTERED, "TSTORE")
+        for nested in run.tx.nested:
+            calls += _in_memory(nested.data) + _code(
+                0, 0, len(nested.data), 0, nested.value, nested.to, "GAS", "CALL", "POP"
+            )
+        code += _when(_is_asked(run.trace.callback) + _code(_REENTERED, "TLOAD", "ISZERO", "AND"), calls)
+
+    questions = [which[0] if isinstance(which, tuple) else which for name, which in given if name.startswith("answer")]
+    for asked in dict.fromkeys(questions):
+        assert isinstance(asked, bytes)
+        words = [given.get(("answer", (asked, index)), int(index == 0)) for index in range(ANSWER_WORDS)]
+        code += _when(_is_asked(asked), _reply(words) if given.get(("answers", asked), 1) else _code(0, 0, "REVERT"))
+    return code + _reply([1] + [0] * (ANSWER_WORDS - 1))
+
+
+def _code(*parts: str | int) -> bytes:
+    """A name is that opcode, and a number is pushed."""
+    return b"".join(
+        _BYTES[part] if isinstance(part, str) else _push(part, (part.bit_length() + 7) // 8) for part in parts
+    )
+
+
+def _push(number: int, size: int) -> bytes:
+    return bytes([PUSH0 + size]) + number.to_bytes(size)
+
+
+def _when(condition: bytes, body: bytes) -> bytes:
+    return (
+        condition + _code("ISZERO", "PC") + _push(len(body) + 6, 2) + _code("ADD", "JUMPI") + body + _code("JUMPDEST")
+    )
+
+
+def _is_asked(selector: bytes) -> bytes:
+    return _code(0, "CALLDATALOAD", 224, "SHR", int.from_bytes(selector.ljust(4, b"\0")), "EQ")
+
+
+def _in_memory(data: bytes) -> bytes:
+    return b"".join(
+        _code(int.from_bytes(data[at : at + 32].ljust(32, b"\0")), at, "MSTORE") for at in range(0, len(data), 32)
+    )
+
+
+def _reply(words: list[int]) -> bytes:
+    return _in_memory(b"".join(word.to_bytes(32) for word in words)) + _code(32 * len(words), 0, "RETURN")

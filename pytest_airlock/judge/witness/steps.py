@@ -1,0 +1,151 @@
+"""A sequence of runs as the steps of a finding."""
+
+from collections.abc import Collection
+
+from pytest_airlock.chain.primitives import to_address
+from pytest_airlock.judge import standards
+from pytest_airlock.judge.naming import Names, shown_output
+from pytest_airlock.judge.shadow.transaction import Site
+from pytest_airlock.judge.shadow.world import CODE, ETHER, PUPPET_CODE, TRANSIENT, Cell
+from pytest_airlock.judge.stage.runs import Run
+from pytest_airlock.judge.verdict import Change, Edit, Step
+from pytest_airlock.judge.witness.audit import envelope
+from pytest_airlock.judge.witness.puppet import puppet_code
+
+_GUARDS = {
+    "hash": "a comparison with a hash whose secret we do not know",
+    "foreign": "the answer of another contract",
+    "codehash": "a comparison with another account's codehash",
+    "jump": "a branch that the search could not take",
+}
+_CONTEXT = frozenset(
+    {"timestamp", "number", "basefee", "gasprice", "coinbase", "prevrandao", "gaslimit", "blobbasefee"}
+)
+
+
+def steps_of(last: Run, prepared: Collection[Cell], names: Names) -> tuple[Step, ...]:
+    """`prepared` are the cells that differ from the real chain before the first step."""
+    runs = [*last.earlier, last]
+    ledger = last.stage.ledger
+    needed = {cell for run in runs for cell in (*run.trace.cells_read, *run.changed)}
+    needed.update(
+        cell
+        for run in runs
+        for change in changes_of(run)
+        if change.view
+        for cell in ledger.read(change.view, run.after).cells
+    )
+    opening = [
+        _edit(last, cell, last.stage.machine.world.get(cell), "an account that the judge made up")
+        for cell in sorted(needed & set(prepared))
+        if cell[1] != CODE
+    ]
+    return tuple(_step(run, opening if run is runs[0] else [], names) for run in runs)
+
+
+def changes_of(run: Run) -> tuple[Change, ...]:
+    proxy, read = run.stage.cast.proxy, run.stage.machine.world.read
+    changes = list(run.effect.changes(to_address(proxy)))
+    for view, (before, after) in run.observation.views.items():
+        name = {**standards.IDENTITY, standards.PAUSED: "paused", standards.HAS_ROLE: "hasRole"}.get(
+            view[:4], view[:4].hex()
+        )
+        readable = view if len(after.output or b"") == 32 else b""
+        changes.append(
+            Change(
+                f"{name}()",
+                shown_output(before.output),
+                shown_output(after.output),
+                readable,
+                to_address(proxy),
+                after.word if readable else None,
+            )
+        )
+    for cell in [*run.proxy_slots, *[(proxy, ETHER)] * ((proxy, ETHER) in run.changed)]:
+        what = (
+            "the proxy's ETH"
+            if cell[1] == ETHER
+            else f"the proxy's {standards.PROXY_SLOTS.get(cell[1], 'implementation')} slot"
+        )
+        changes.append(
+            Change(
+                what, *(shown_output(read(state, cell).to_bytes(32)) for state in (run.before.state, run.trace.state))
+            )
+        )
+    return tuple(changes)
+
+
+def forced_guard(last: Run) -> str | None:
+    for run in (*last.earlier, last):
+        for name, site in run.trace.forced:
+            return f"{_GUARDS[name]}, at offset {site.offset:#x}"
+        if "signed" not in run.notes:
+            for signature in run.trace.signatures:
+                return f"a signature by {to_address(signature.signer.value)}, whose key we do not hold"
+    return None
+
+
+def offsets_of(run: Run) -> tuple[int, ...]:
+    """The way to the write or call that did the harm, or to the branch that refused."""
+    trace = run.trace
+    sites: list[Site] = [write.site for write in trace.writes if write.cell in run.observation.cells][-1:]
+    sites += [one.site for one in (*trace.calls, *trace.writes, *trace.dependencies)] + [
+        one.site for one in trace.branches[-1:]
+    ]
+    for site in sites:
+        if site.program is run.stage.program:
+            # The first return address is the dispatcher's. Each call lies just before its own.
+            return (*(label - 1 for label in site.returns[1:]), site.offset)
+    return ()
+
+
+def _step(run: Run, opening: list[Edit], names: Names) -> Step:
+    tx, read, given = run.tx, run.stage.machine.world.read, dict(run.tx.given)
+    sender, _ = envelope(run)
+    edits = [*opening, *(_edit(run, *preset) for preset in tx.presets if preset.cell[1] < TRANSIENT)]
+    for name, address in given:
+        if name == "ether" and isinstance(address, int):
+            edits.append(_edit(run, (address, ETHER), given[name, address], "ETH changes hands beforehand"))
+    if tx.value > read(run.before.state, (sender, ETHER)) or (tx.value and sender != tx.caller):
+        edits += [
+            _edit(run, (one, ETHER), tx.value, "the caller has the ETH that they send")
+            for one in dict.fromkeys((sender, tx.caller))
+        ]
+    for cell in dict.fromkeys([*run.trace.cells_read, (tx.caller, CODE)]):
+        if cell[1] == CODE and read(run.before.state, cell) == PUPPET_CODE:
+            edits.append(
+                Edit("a contract that answers as the attack needs", to_address(cell[0]), code=puppet_code(run))
+            )
+
+    context = {
+        name: value
+        for (name, _), value in run.trace.context_read.items()
+        if name in _CONTEXT or (name == "gas" and (name, None) in given)
+    }
+    context |= {name: getattr(run.trace.clock, name) for name in ("timestamp", "number") if (name, None) in given}
+    role = run.stage.cast.describe(tx.caller)
+    for nested in tx.nested:
+        role += f", with a callback that calls {names.function(nested.data).partition('(')[0]}({', '.join(names.arguments(nested.data))})"
+    return Step(
+        caller=to_address(tx.caller),
+        role=role,
+        to=to_address(tx.to),
+        data=tx.data,
+        function=names.function(tx.data)
+        if run.selector in run.stage.selectors or tx.to != run.stage.cast.proxy or run.selector in names
+        else "fallback",
+        arguments=names.arguments(tx.data),
+        value=tx.value,
+        origin=to_address(sender) if sender != tx.caller else None,
+        context=context,
+        setup=tuple(edits),
+        reverts=not run.succeeded,
+        changes=changes_of(run),
+    )
+
+
+def _edit(run: Run, cell: Cell, value: int, reason: str) -> Edit:
+    address = to_address(cell[0])
+    return (
+        Edit(reason, address, balance=value) if cell[1] == ETHER else Edit(reason, address, slot=cell[1], value=value)
+    )
