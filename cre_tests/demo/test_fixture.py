@@ -1,10 +1,13 @@
 """The `airlock` fixture, beyond what the scenarios use."""
 
+from dataclasses import replace
+
 import pytest
 
 from pytest_airlock.chain.reverts import reverts
-from pytest_airlock.errors import InputError
+from pytest_airlock.errors import AirlockError, InputError
 from pytest_airlock.judge.verdict import Depth, Rule
+from pytest_airlock.oracle.keys import Key
 from pytest_airlock.plugin.harness import Airlock
 from pytest_airlock.toolchain.project import Project
 
@@ -69,6 +72,34 @@ def test_each_approval_helper_opens_its_change(airlock, anvil):
         assert airlock.judge(proposal)
         airlock.wait_out_cooldown(proposal)
         airlock.execute(proposal)
+
+
+def test_an_invariant_reaches_the_judge(airlock):
+    verdict = airlock.judge(airlock.propose_upgrade("DemoBTCV2"), depth="full", invariants=[lambda state: False])
+
+    assert verdict.rule is Rule.CUSTOM_INVARIANT
+
+
+@pytest.mark.parametrize("depth", ["bounded", "full"])
+def test_other_code_than_was_proposed_is_undecided(airlock, anvil, depth):
+    proposal = airlock.propose_upgrade("EvilMintImpl")
+    anvil.set_code(proposal.target, anvil.code(airlock.implementation()))
+
+    assert airlock.judge(proposal, depth=depth).rule is Rule.SIM_FAILURE
+
+
+def test_only_the_new_attesters_reports_land(airlock):
+    fresh = Key.generate("attester")
+    replacement = airlock.propose_key(airlock.deployment.attester, fresh.address)
+    airlock.second(replacement)
+    airlock.wait_out_cooldown(replacement)
+    airlock.execute(replacement)
+    proposal = airlock.propose_delay(30)
+
+    with pytest.raises(AirlockError, match=r"(?i)attest"):
+        airlock.judge(proposal)
+    airlock.signers = replace(airlock.signers, attester=fresh)
+    assert airlock.judge(proposal)
 
 
 def test_the_table_says_what_became_of_each_proposal(airlock, anvil):

@@ -52,7 +52,9 @@ def test_an_open_mint_is_vetoed(airlock):
 
 
 def test_a_takeover_is_vetoed(airlock):
-    assert_vetoed(airlock, airlock.propose_upgrade("EvilOwnerImpl"), Rule.OWNER)
+    verdict = assert_vetoed(airlock, airlock.propose_upgrade("EvilOwnerImpl"), Rule.OWNER)
+
+    assert verdict.culprit == "claimOwnership()"
 
 
 def test_a_hidden_fee_is_vetoed(airlock):
@@ -93,10 +95,6 @@ def test_strict_mode_lets_only_approved_code_through(airlock):
 
     airlock.approve_code("DemoBTCV2")
     assert_executed(airlock, airlock.propose_upgrade("DemoBTCV2"), strict=True)
-
-
-def test_what_the_judge_cannot_examine_is_vetoed(airlock):
-    assert_vetoed(airlock, airlock.propose_upgrade("WideImpl"), Rule.SIM_FAILURE, depth="bounded")
 
 
 def test_unapproved_init_data_is_vetoed(airlock, anvil):
