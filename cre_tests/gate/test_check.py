@@ -69,10 +69,11 @@ def test_a_vyper_implementation(check, world, tmp_path):
 
 
 def test_the_upgrade_call_is_run(check, proxy):
-    accepted = check(proxy, "PlainV2", "--call", "migrate", "--arg", "2")
-    refused = check(proxy, "PlainV2", "--call", "migrate(uint version)", "--arg", "3")
+    accepted = check(proxy, "Migrating", "--call", "migrate", "--arg", "2")
+    refused = check(proxy, "Migrating", "--call", "migrate(uint version)", "--arg", "3")
 
     assert (accepted.code, accepted.json["data"][-2:]) == (0, "02")
+    assert check(proxy, "Migrating").json["rule"] == "R11_PRIVILEGE"
     assert refused.code in (1, 3)
     assert "wrong version" in refused.out
 

@@ -99,7 +99,7 @@ def test_the_fixture_judges_a_proxy_that_the_test_deployed(anvil, check_upgrade)
     draining = deploy(anvil, artifact("Draining"))
     head = anvil.header()["hash"]
 
-    assert check_upgrade(proxy, artifact("PlainV2"), call="migrate", call_args=[2]).cleared
+    assert check_upgrade(proxy, artifact("Migrating"), call="migrate", call_args=[2]).cleared
     verdict = check_upgrade(proxy.address, draining)
     assert (verdict.rule, verdict.culprit) == (Rule.THIRD_PARTY_FUNDS, "sweep(address,uint256)")
     assert check_upgrade(proxy, draining, waivers=[Waiver(Rule.THIRD_PARTY_FUNDS, "Agreed", "sweep")]).waived

@@ -21,6 +21,13 @@ contract Plain is ERC20Upgradeable {
 }
 
 contract PlainV2 is Plain {
+    function version() external pure returns (uint256) {
+        return 2;
+    }
+}
+
+/// Safe only if migrate runs with the upgrade, since anyone may call it first.
+contract Migrating is Plain {
     event Migrated(uint256 version);
 
     function migrate(uint256 version) external reinitializer(2) {
