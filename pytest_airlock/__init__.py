@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from pytest_airlock.judge.verdict import Outcome as Outcome
     from pytest_airlock.judge.verdict import Rule as Rule
     from pytest_airlock.judge.verdict import Verdict as Verdict
+    from pytest_airlock.judge.verdict import Waiver as Waiver
     from pytest_airlock.plugin.harness import Airlock as Airlock
     from pytest_airlock.stack.proposals import Proposal as Proposal
     from pytest_airlock.toolchain.project import Project as Project
@@ -38,6 +39,7 @@ _MODULES = {
     "Rule": "judge.verdict",
     "StateView": "judge.case",
     "Verdict": "judge.verdict",
+    "Waiver": "judge.verdict",
     "Workbench": "chain.workbench",
     "resolve_fork": "chain.fork",
     "reverts": "chain.reverts",

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Self
 
 from pytest_airlock.chain.accounts import wallet
 from pytest_airlock.chain.local import LocalChain
+from pytest_airlock.chain.primitives import BLOCK_HASH_HISTORY, ZERO_ADDRESS
 from pytest_airlock.chain.process import AnvilProcess, private_folder
 from pytest_airlock.chain.rpc import IpcRpc, Request, RpcError
 from pytest_airlock.chain.values import AddressLike, address_of
@@ -103,7 +104,7 @@ class Anvil(LocalChain):
             self.set_code(account, b"")
 
     def _connect_upstream(self, fork: "Fork", socket_file: Path) -> list[str]:
-        """Fetch all that anvil asks for as it starts, in one batch. Return those of our accounts that have code."""
+        """Fetch all that anvil asks for to start and to mine, in one batch. Return our accounts that have code."""
         from pytest_airlock.chain.relay import Relay
         from pytest_airlock.chain.upstream import Upstream
 
@@ -112,9 +113,13 @@ class Anvil(LocalChain):
         self._resources.callback(self._relay.close)
 
         block = hex(fork.block)
-        header, _, *state = self._upstream.read(
-            [("eth_getBlockByNumber", (block, False)), ("eth_gasPrice", ()), *_account_reads(self.accounts, block)]
-        )
+        needed = [("eth_getBlockByNumber", (block, False)), *_account_reads(self.accounts, block)]
+        for_mining = [
+            ("eth_getBlockByNumber", (block, True)),
+            *_account_reads([BLOCK_HASH_HISTORY, ZERO_ADDRESS], block),
+            *self._upstream.history_reads(fork.block, 8),
+        ]
+        header, *state = self._upstream.read([*needed, ("eth_gasPrice", ()), *for_mining])[: len(needed)]
         if refusal := next((result for result in (header, *state) if isinstance(result, RpcError)), None):
             raise OutageError(f"Cannot fork {fork}: {refusal}. An old block needs an archive node.")
         if header is None:

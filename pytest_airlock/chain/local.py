@@ -8,7 +8,7 @@ from typing import Any
 
 from pytest_airlock.chain import snapshots
 from pytest_airlock.chain.chain import Chain, Receipt, Reverted
-from pytest_airlock.chain.primitives import from_hex, to_address, to_hex, word
+from pytest_airlock.chain.primitives import BLOCK_HASH_HISTORY, from_hex, to_address, to_hex, word
 from pytest_airlock.chain.rpc import IpcRpc, RpcError
 from pytest_airlock.chain.snapshots import Snapshot
 from pytest_airlock.chain.traces import render_trace
@@ -16,7 +16,6 @@ from pytest_airlock.chain.values import AddressLike, address_of
 from pytest_airlock.errors import InputError
 
 _MOST_GAS = 2**24  # what EIP-7825 allows one transaction
-_BLOCK_HASH_HISTORY = "0x0000F90827F1C53a10cb7A02335B175320002935"
 _MANY_BLOCKS = 256
 
 
@@ -132,14 +131,14 @@ class LocalChain(Chain):
         if blocks < 0:
             raise InputError(f"Cannot mine {blocks} blocks. Use `isolated()` to go back.")
         # Each block adds a slot to EIP-2935's contract, and anvil copies all state for each block: quadratic time.
-        history = self.code(_BLOCK_HASH_HISTORY) if blocks > _MANY_BLOCKS else b""
+        history = self.code(BLOCK_HASH_HISTORY) if blocks > _MANY_BLOCKS else b""
         if history:
-            self.set_code(_BLOCK_HASH_HISTORY, b"")
+            self.set_code(BLOCK_HASH_HISTORY, b"")
         try:
             self.rpc.call("anvil_mine", hex(blocks), None if interval is None else hex(interval))
         finally:
             if history:
-                self.set_code(_BLOCK_HASH_HISTORY, history)
+                self.set_code(BLOCK_HASH_HISTORY, history)
 
     def warp(self, timestamp: int) -> None:
         """Mine a block at exactly this time. The clock runs on from there."""

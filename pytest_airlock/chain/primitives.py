@@ -8,6 +8,8 @@ from Crypto.Hash import keccak as _keccak
 from pytest_airlock.errors import InputError
 
 ZERO_ADDRESS = "0x" + "0" * 40
+BLOCK_HASH_HISTORY = "0x0000F90827F1C53a10cb7A02335B175320002935"
+"""EIP-2935's contract. Each new block writes to it."""
 
 
 def keccak(data: bytes) -> bytes:
@@ -26,8 +28,8 @@ def to_address(value: str | int | bytes) -> str:
         value = "0x" + value.hex()
     elif isinstance(value, int):
         value = f"0x{value:040x}"
-    if not re.fullmatch(r"0[xX][0-9a-fA-F]{40}", value):
-        raise InputError(f"{value[:80]!r} is not an address. Give 0x and 40 hex digits.")
+    if not isinstance(value, str) or not re.fullmatch(r"0[xX][0-9a-fA-F]{40}", value):
+        raise InputError(f"{str(value)[:80]!r} is not an address. Give 0x and 40 hex digits.")
     digits = value[2:].lower()
     casing = keccak(digits.encode()).hex()
     return "0x" + "".join(digit.upper() if case >= "8" else digit for digit, case in zip(digits, casing, strict=False))

@@ -1,10 +1,14 @@
 """web3.py on a local chain, over the chain's own socket."""
 
+import copy
+import re
 from collections.abc import Mapping
 from typing import Any, cast
 
 from web3 import Web3
+from web3.eth import Eth
 from web3.exceptions import ContractCustomError, ContractLogicError, ContractPanicError
+from web3.main import get_default_modules
 from web3.middleware import AttributeDictMiddleware
 from web3.providers import JSONBaseProvider
 from web3.types import RPCEndpoint, RPCResponse
@@ -15,6 +19,7 @@ from pytest_airlock.chain.reverts import Reverted
 from pytest_airlock.chain.rpc import RpcError
 
 _SENDS = ("eth_sendTransaction", "eth_sendRawTransaction", "eth_sendUnsignedTransaction")
+_HEX = re.compile(r"0x([0-9a-fA-F]{2})*")
 _RUNS = ("eth_call", "eth_estimateGas")
 
 
@@ -36,9 +41,40 @@ class _Panic(Web3Reverted, ContractPanicError):
     pass
 
 
+def _with_quick_formatting(name: str) -> Any:
+    """A copy of one of Eth's methods that passes an already well-formed transaction straight on.
+
+    web3's formatters spend a third of a contract call on checking again what the contract has just encoded.
+    """
+    method = copy.copy(vars(Eth)[name])
+    stock = method.request_formatters
+
+    def formatters(*arguments: Any) -> Any:
+        return lambda params: params if _is_well_formed(params) else stock(*arguments)(params)
+
+    method.request_formatters = formatters
+    return method
+
+
+def _is_well_formed(params: Any) -> bool:
+    transaction, *rest = params
+    return rest in ([], ["latest"]) and all(
+        isinstance(value, str)
+        and _HEX.fullmatch(value)
+        and (key == "data" or (key in ("from", "to") and len(value) == 42 and to_address(value) == value))
+        for key, value in transaction.items()
+    )
+
+
+_QuickEth = type(
+    "Eth", (Eth,), {name: _with_quick_formatting(name) for name in ("_call", "_send_transaction") if name in vars(Eth)}
+)
+
+
 def connect_web3(chain: LocalChain) -> Web3:
     # The middleware left out estimates gas, resolves ENS names and asks for the chain id, on each request.
-    w3 = Web3(LocalProvider(chain), middleware=[(AttributeDictMiddleware, "attrdict")])  # type: ignore[list-item]
+    middleware: list[Any] = [(AttributeDictMiddleware, "attrdict")]
+    w3 = Web3(LocalProvider(chain), middleware=middleware, modules={**get_default_modules(), "eth": _QuickEth})
     w3.eth.default_account = chain.accounts[0]  # type: ignore[assignment]
     return w3
 

@@ -16,6 +16,7 @@ from pytest_airlock.errors import OutageError
 
 Request = tuple[str, Sequence[Any]]
 
+_FIRST_PAUSE = 0.25
 _EXECUTION_FAILED = re.compile(
     r"revert|EVM error|VM execution error|invalid opcode|invalid jump|out of gas|stack (under|over)flow", re.IGNORECASE
 )
@@ -199,7 +200,7 @@ class HttpRpc(Rpc):
         replies: dict[int, dict[str, Any]] = {}
         waiting = requests
         for attempt in range(self._retries + 1):
-            pause, is_last = 0.25 * 2**attempt, attempt == self._retries
+            pause, is_last = _FIRST_PAUSE * 2**attempt, attempt == self._retries
             try:
                 answers = self._endpoint.post(waiting)
             except Busy as busy:

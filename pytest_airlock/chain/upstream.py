@@ -10,6 +10,7 @@ from typing import Any
 import orjson
 
 from pytest_airlock.chain.fork import Fork
+from pytest_airlock.chain.primitives import BLOCK_HASH_HISTORY
 from pytest_airlock.chain.rpc import HttpRpc, Request, RpcError
 from pytest_airlock.toolchain.cache import cache_root
 
@@ -20,6 +21,7 @@ _READS = re.compile(
     r"|debug_(trace|get)\w+|trace_\w+|net_version"
 )
 _CACHED_BLOCKS = 64
+_HISTORY_SLOTS = 8191
 
 
 class Upstream:
@@ -28,7 +30,6 @@ class Upstream:
         self._rpc = HttpRpc(fork.url)
         self._file = cache_root() / "forks" / fork.cache_key if fork.cache_key else None
         self._known: dict[str, Any] = {"eth_chainId": hex(fork.chain_id), **_load(self._file)}
-        self.round_trips = 0
 
     def read(self, requests: Sequence[Request]) -> list[Any]:
         """As `Rpc.batch`. Whatever is not known yet is fetched in one batch."""
@@ -40,14 +41,23 @@ class Upstream:
                 results[key] = RpcError({"code": -32601, "message": f"A fork never passes {method} upstream."})
                 del missing[key]
         if missing:
-            self.round_trips += 1
+            missing |= {self._key(*read): read for request in missing.values() for read in self._read_ahead(*request)}
             fetched = dict(zip(missing, self._rpc.batch(list(missing.values())), strict=True))
             results |= fetched
             self._keep({key: value for key, value in fetched.items() if self._is_settled(*missing[key], value)})
         return [results[key] for key in keys]
 
+    def history_reads(self, first: int, count: int) -> list[Request]:
+        """Mining a block reads one slot of EIP-2935's contract, and the next block reads the next."""
+        slots = (hex(number % _HISTORY_SLOTS) for number in range(first, first + count))
+        return [("eth_getStorageAt", (BLOCK_HASH_HISTORY, slot, hex(self._block))) for slot in slots]
+
     def close(self) -> None:
         self._rpc.close()
+
+    def _read_ahead(self, method: str, params: Sequence[Any]) -> list[Request]:
+        is_mining = method == "eth_getStorageAt" and params[0] == BLOCK_HASH_HISTORY.lower()
+        return self.history_reads(int(params[1], 16), 32) if is_mining else []
 
     def _key(self, method: str, params: Sequence[Any]) -> str:
         if method == "eth_getStorageAt":

@@ -1,7 +1,9 @@
 """A chain and a Foundry project together: contracts by name."""
 
 from collections.abc import Mapping
+from importlib import import_module
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 from pytest_airlock.chain.anvil import Anvil
@@ -32,7 +34,14 @@ class Workbench:
             return contract
         if isinstance(contract, Path) or contract.endswith(".json"):
             return Artifact.read(Path(contract))
-        artifact = self.project.artifact(contract)
+        # The codec is needed next, and importing it takes about as long as waiting for forge.
+        importer = Thread(target=import_module, args=["eth_abi"])
+        project = self.project
+        importer.start()
+        try:
+            artifact = project.artifact(contract)
+        finally:
+            importer.join()
         self.chain.catalog.fall_back_on(self.project.abis)
         return artifact
 

@@ -82,7 +82,11 @@ class Project:
         if name not in self._artifacts:
             self.build()
             source, contract = self._identify(name)
-            with locked(str(self.root.resolve())):
+            try:
+                artifact = Artifact.read(self._paths[source, contract])
+            except InputError:  # another build is writing it, or was killed while it did
+                self._built = False
+                self.build()
                 artifact = Artifact.read(self._paths[source, contract])
             self._artifacts[name] = replace(artifact, name=contract, source=source, find=self.artifact)
         return self._artifacts[name]
