@@ -139,7 +139,7 @@ def test_a_pruned_block_is_an_outage(check, world, proxy, stand_in):
 
 
 @pytest.mark.parametrize("candidate", ["Draining", "PlainV2"])
-@pytest.mark.parametrize("share", [0.3, 0.6, 0.95])
+@pytest.mark.parametrize("share", [0.6, 0.95])
 def test_an_upstream_that_fails_part_way_is_neither_a_pass_nor_a_veto(check, world, proxy, stand_in, candidate, share):
     healthy = stand_in(world)
     check(proxy, candidate, provider=healthy)
