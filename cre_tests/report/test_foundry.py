@@ -10,10 +10,14 @@ from pytest_airlock.chain.anvil import Anvil
 from pytest_airlock.chain.contract import deploy
 from pytest_airlock.chain.fork import resolve_fork
 from pytest_airlock.chain.primitives import selector, word
+from pytest_airlock.gate.check import Check, run_check
 from pytest_airlock.judge.discovery.facts import Call
 from pytest_airlock.judge.verdict import Change, Edit, Finding, Rule, Step, Verdict
 from pytest_airlock.report.entry import Entry
 from pytest_airlock.report.foundry import RPC_VARIABLE, render_foundry_test
+from pytest_airlock.report.from_gate import gate_entry, write_replay
+from pytest_airlock.stack.build import bundled_artifact
+from pytest_airlock.stack.candidates import Candidate
 from pytest_airlock.toolchain.project import Project
 
 SOURCE = f"""
@@ -70,6 +74,7 @@ def entry_for(chain, admin, proxy, candidate):
         Finding(Rule.STATE_PRESERVED, "", changes=(Change("", "", "", selector("constructed()"), candidate, 7),)),
         Finding(Rule.TRANSFER_LIVENESS, "", witness=(replace(mint, origin=None, reverts=True),)),
         Finding(Rule.NEW_OPCODES, "nothing to replay"),
+        Finding(Rule.OWNER, SOLIDITY, witness=(mint,), forced_guard="a hash comparison"),
         Finding(Rule.TOTAL_SUPPLY, "", witness=(mint,), changes=supply(106)),
         Finding(Rule.TOTAL_SUPPLY, "", witness=(replace(mint, setup=()),)),
         Finding(Rule.TRANSFER_LIVENESS, "", witness=(replace(mint, reverts=True),)),
@@ -102,6 +107,20 @@ def test_forge_replays_true_findings_and_fails_false_ones_on_a_local_chain_and_o
     suites = json.loads(ran.stdout).values()
     outcomes = [{name: test["status"] for name, test in suite["test_results"].items()} for suite in suites]
     assert outcomes == [EXPECTED, EXPECTED]
+
+
+def test_the_judges_own_witnesses_replay(airlock, tmp_path):
+    (tmp_path / "foundry.toml").write_text("[profile.default]\n")
+    (tmp_path / "test").mkdir()
+    for name in ("EvilMintImpl", "EvilDrainImpl"):
+        check = Check(Candidate(name, artifact=bundled_artifact(name)))
+        result = run_check(airlock.chain, airlock.proxy, check, keep_state=True)
+        assert write_replay(tmp_path / f"test/{name}.t.sol", result, gate_entry(result))
+        assert "vm.assertEq(" in (tmp_path / f"test/{name}.t.sol").read_text()
+    ran = Project(tmp_path).forge("test")
+    assert ran.returncode == 0, ran.stdout + ran.stderr
+    assert "_R1_TOTAL_SUPPLY()" in ran.stdout
+    assert "_R3B_THIRD_PARTY_FUNDS()" in ran.stdout
 
 
 @pytest.mark.parametrize("entry", [clear(), replace(veto(), verdict=Verdict.of(Rule.NEW_OPCODES, "It uses GAS."))])

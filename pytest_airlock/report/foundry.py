@@ -89,10 +89,11 @@ def render_foundry_test(entry: Entry, *, state: str, fork_block: int | None) -> 
     `state` is what `anvil_dumpState` answered on the judged chain, before the upgrade. On a fork it holds only local
     writes, so the test lays it over its own fork of `fork_block`. With no `fork_block` the test needs no node.
     """
-    findings = [each for each in entry.verdict.findings if each.witness or any(map(_is_readable, each.changes))]
+    findings = list(filter(_is_replayable, entry.verdict.findings))
     if not findings or not entry.route:
         return None
     about = [f"Candidate: {entry.name}", f"Proxy: {entry.proxy}"]
+    about += [f"Not replayed: {each.summary}" for each in entry.verdict.findings if not _is_replayable(each)]
     if fork_block is not None:
         about.append(f"Set {RPC_VARIABLE} to a node of chain {entry.chain_id} that has block {fork_block}.")
     route = [
@@ -174,6 +175,11 @@ def _restore(dump: dict[str, Any], chain_id: int | None, fork_block: int | None)
             yield f"vm.setNonceUnsafe({to_address(address)}, {account['nonce']});"
         for slot, value in account["storage"].items():
             yield from _edit(Edit("", address, slot=int(slot, 16), value=int(value, 16)))
+
+
+def _is_replayable(finding: Finding) -> bool:
+    """A forced guard stays shut in forge, and a test that failed there would read as no harm."""
+    return not finding.forced_guard and bool(finding.witness or any(map(_is_readable, finding.changes)))
 
 
 def _is_readable(change: Change) -> bool:

@@ -45,7 +45,7 @@ def call_text(step: Step) -> str:
 
 def step_conditions(step: Step, proxy: str | None) -> list[str]:
     """What else must be so for the step to go as reported."""
-    conditions = [f"given: {edit_text(edit)}" for edit in step.setup]
+    conditions = list(dict.fromkeys(f"given: {_edit_text(edit, proxy)}" for edit in step.setup))
     if step.to != proxy:
         conditions.append(f"sent to {step.to}")
     if step.value:
@@ -59,8 +59,8 @@ def step_conditions(step: Step, proxy: str | None) -> list[str]:
     return conditions
 
 
-def edit_text(edit: Edit) -> str:
-    return f"{edit.reason} ({edit.address})"
+def _edit_text(edit: Edit, proxy: str | None) -> str:
+    return edit.reason if edit.address == proxy else f"{edit.reason} ({edit.address})"
 
 
 def finding_standing(finding: Finding) -> str | None:
@@ -81,15 +81,20 @@ def coverage_text(coverage: Coverage) -> str:
     return f"{ran}; the rest: {left}" if left else ran
 
 
+def _function_changes(coverage: Coverage) -> list[str]:
+    changes = ("added", "removed", "changed")
+    names = {change: [each.name for each in coverage.functions if each.change == change] for change in changes}
+    return [f"{change}: {', '.join(names[change])}" for change in changes if names[change]]
+
+
 def closing_sections(entry: Entry) -> list[tuple[str, list[str]]]:
     """What follows the findings, as a heading and its lines. Empty sections are left out."""
     verdict, coverage = entry.verdict, entry.verdict.coverage
-    functions = coverage.functions if coverage else ()
     sections = [
         ("Waived", [f"{waiver_text(waiver)} (found: {finding.summary})" for waiver, finding in verdict.waived]),
         ("Waivers no longer needed, so remove them", [waiver_text(waiver) for waiver in verdict.unused_waivers]),
         ("Notes", list(verdict.notes)),
-        ("Functions", [f"{each.change} {each.name}" for each in functions if each.change != "unchanged"]),
+        ("Functions", _function_changes(coverage) if coverage else []),
         ("Checked", [", ".join(map(rule_title, verdict.checked))] if verdict.checked else []),
         ("Search", [coverage_text(coverage)] if coverage else []),
         ("Not checked", list(verdict.unchecked)),
