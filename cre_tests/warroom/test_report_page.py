@@ -23,7 +23,7 @@ def test_a_veto_shows_its_rule_evidence_witness_and_coverage(open_report):
     theft = page.locator(".witness > li").nth(1)
     expect(theft.locator(".call")).to_have_text(f"rescue({HOLDER}, {STRANGER}, 100)")
     expect(theft.locator("tbody tr").first.locator("td")).to_have_text([f"balanceOf({HOLDER})", "100", "0", "-100"])
-    expect(page.locator(".functions .chip")).to_have_text(["added", "changed", "removed", "unchanged"])
+    expect(page.locator(".functions .chip")).to_have_text(["added", "removed", "changed", "unchanged"])
     expect(page.locator(".meter .count")).to_have_text(["9 / 12", "20 / 20", "4 / 4"])
     expect(page.locator("#verdict")).to_contain_text("permit: audited")
 

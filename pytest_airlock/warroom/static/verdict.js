@@ -1,8 +1,12 @@
 // One verdict in full: the JSON object of docs/reports.md.
 
 const CHANGE_TONES = { added: "green", changed: "amber", removed: "red", unchanged: "grey" };
+// Steps of the golden angle keep the hues of one verdict's addresses far apart.
+const HUE_STEP = 137.5;
+const hues = new Map();
 
 function verdictView(report) {
+  hues.clear();
   const waiverWords = ({ rule, function: name, reason }) => `${ruleName(rule)}${name ? ` · ${name}` : ""}: ${reason}`;
   return [
     report.findings.map((finding) => findingView(finding, report)),
@@ -56,7 +60,7 @@ function stepView(step, proxy) {
   const [name, types] = step.function.split("(");
   const decoded = step.arguments.length > 0 || types === ")";
   const conditions = [
-    step.setup.map((edit) => t("step.given", { what: `${edit.reason} (${edit.address})` })),
+    step.setup.map(({ reason, address }) => t("step.given", { what: address === proxy ? reason : `${reason} (${address})` })),
     proxy && step.to !== proxy && t("step.to", { address: step.to }),
     step.value !== "0" && t("step.value", { value: step.value }),
     step.origin && t("step.origin", { address: step.origin }),
@@ -66,7 +70,7 @@ function stepView(step, proxy) {
     el("p", english("strong", step.role), " ", el("code.quiet", marked(step.caller)), " ",
       step.reverts && el("span.chip", t("step.reverts"))),
     el("code.call", el("strong", name), decoded ? marked(`(${step.arguments.join(", ")})`) : ` ${step.data}`),
-    conditions.flat().filter(Boolean).map((condition) => el("p.quiet", marked(condition))),
+    [...new Set(conditions.flat())].filter(Boolean).map((condition) => el("p.quiet", marked(condition))),
     changesView(step.changes));
 }
 
@@ -84,8 +88,9 @@ function changesView(changes) {
 function marked(text) {
   return visible(text).split(/\b(0x[0-9a-fA-F]{40})\b/).map((part, position) => {
     if (position % 2 === 0) return part;
+    if (!hues.has(part)) hues.set(part, 250 + hues.size * HUE_STEP);
     const address = el("span.address", part);
-    address.style.setProperty("--hue", Number(BigInt(part) % 360n));
+    address.style.setProperty("--hue", hues.get(part));
     return address;
   });
 }
@@ -100,12 +105,13 @@ function coverageView({ executions, branches, covered, left, functions }) {
       each.branches > 0 && meter(each.covered, each.branches),
     ]),
   );
-  const unchanged = functions.filter((each) => each.change === "unchanged");
+  const thoseThatAre = (change) => functions.filter((each) => each.change === change);
+  const unchanged = thoseThatAre("unchanged");
   const reasons = Object.entries(left).filter(([, count]) => count).map(([reason, count]) => `${count} ${reason}`);
   return section("coverage",
     el("p.quiet", t("coverage.total", { executions, covered, branches }), " ",
       reasons.length > 0 && [t("coverage.left"), " ", english("span", reasons.join(", "))]),
-    functionTable(functions.filter((each) => each.change !== "unchanged")),
+    functionTable(["added", "removed", "changed"].flatMap(thoseThatAre)),
     unchanged.length > 0 &&
       el("details", el("summary", t("coverage.unchanged", { count: unchanged.length })), functionTable(unchanged)));
 }
