@@ -54,5 +54,11 @@ def test_generated_keys_are_private_ignored_by_git_and_never_replaced(tmp_path):
     assert (folder.path / ".gitignore").read_text() == "*\n"
 
 
+def test_a_key_given_in_place_of_its_name_is_not_echoed(tmp_path):
+    with pytest.raises(InputError, match="in a file") as refused:
+        KeyFolder(tmp_path).load("0x" + DIGITS)
+    assert DIGITS not in str(refused.value)
+
+
 def test_a_key_does_not_show_in_its_repr():
     assert repr(KEY) == "Key(name='owner')"

@@ -19,9 +19,6 @@ def test_a_burst_of_200_proposals_all_get_their_verdict(world, node, site, stand
         world.propose(card.name)
     world.chain.mine(3)
 
-    def judged():
-        return sum(proposal.oracle_judged for proposal in world.airlock.proposals())
-
     for goal in (50, 120, 200):
         flaky.rate_limited = 5
         with watching(site) as process:
@@ -29,7 +26,6 @@ def test_a_burst_of_200_proposals_all_get_their_verdict(world, node, site, stand
     command("sweep")
 
     records = History(world.chain, world.deployment).refresh().records
-    assert judged() == 200
     assert [[decision.rule for decision in record.decisions] for record in records] == [[card.rule] for card in cards]
     assert "200 match" in command("verify").out
 

@@ -76,7 +76,7 @@ class Oracle:
         proposal = self._known(proposal_id)
         if proposal.kind.is_recovery:
             raise InputError(f"Proposal {proposal_id} is not for the oracle to judge: a second key opens its door.")
-        ruling = self._rule_on(self._case(proposal), Run(), out_of_time=False)
+        ruling = self._rule_on(self._locate(proposal)[0], Run(), out_of_time=False)
         if ruling.verdict is None:
             raise OutageError(f"Proposal {proposal_id} has no verdict: {ruling.problem}.")
         return ruling.verdict
@@ -123,15 +123,16 @@ class Oracle:
         return sorted(waiting, key=lambda proposal: (proposal.cleared, -proposal.id))
 
     def _settle(self, proposal: Proposal, run: Run) -> Settlement:
-        case, head = self._case(proposal), self.chain.block_number
+        case, head = self._locate(proposal)
         ruling = self._rule_on(case, run, out_of_time=head + self.config.veto_margin_blocks >= proposal.ready_block)
         settlement = Settlement(proposal, ruling.verdict, ruling.answers, problem=ruling.problem)
         if ruling.verdict is None:
             return settlement
         try:
-            if self._case(proposal) != case:
+            still, head = self._locate(proposal)
+            if still != case:
                 return replace(settlement, verdict=None, problem="its block was replaced while it was being judged")
-            receipt = self.courier.send(proposal, ruling.verdict.rule, ruling.nodes, head=self.chain.block_number)
+            receipt = self.courier.send(proposal, ruling.verdict.rule, ruling.nodes, head=head)
             settlement = replace(settlement, receipt=receipt)
             return self._read_back(settlement, receipt.block, ruling.verdict)
         except Reverted as refusal:
@@ -171,8 +172,13 @@ class Oracle:
             raise InputError(f"There is no proposal {proposal_id}. `airlock status` lists them.")
         return proposal
 
-    def _case(self, proposal: Proposal) -> Case:
-        return Case(proposal, from_hex(self.chain.header(proposal.proposed_block)["hash"]))
+    def _locate(self, proposal: Proposal) -> tuple[Case, int]:
+        """The proposal in its block, and the newest block's number."""
+        requests = [("eth_getBlockByNumber", [hex(proposal.proposed_block), False]), ("eth_blockNumber", [])]
+        header, head = self.chain.rpc.gather(requests)
+        if header is None:
+            raise OutageError(f"The node does not have block {proposal.proposed_block}, of proposal {proposal.id}.")
+        return Case(proposal, from_hex(header["hash"])), int(head, 16)
 
 
 def providers_of(chain: Chain, deployment: Deployment, config: OracleConfig) -> list[Provider]:

@@ -81,9 +81,9 @@ class SigningChain(Chain):
         """Offer the market's fees, or more than the last offer, until the node takes one. Gives that fee and tip."""
         from eth_account import Account
 
-        base_fee = self.header().get("baseFeePerGas")
-        price = int(self.rpc.call("eth_gasPrice"), 16)
-        base = int(base_fee or "0x0", 16)
+        header, quote = self.rpc.gather([("eth_getBlockByNumber", ["latest", False]), ("eth_gasPrice", [])])
+        base_fee = header.get("baseFeePerGas")
+        price, base = int(quote, 16), int(base_fee or "0x0", 16)
         while True:
             # A node wants both at least a tenth higher before it replaces a pending transaction.
             tip = min(max(price - base, tip * 5 // 4 + 1), self._max_fee)
