@@ -57,7 +57,8 @@ def _check_writable(page: Path) -> None:
     """Before the run, rather than after it."""
     try:
         page.parent.mkdir(parents=True, exist_ok=True)
-        (page.open("a") if page.exists() else TemporaryFile(dir=page.parent)).close()
+        with page.open("ab") if page.exists() else TemporaryFile(dir=page.parent):
+            pass
     except OSError as error:
         raise pytest.UsageError(f"--airlock-html cannot write {page}: {error.strerror}.") from None
 
