@@ -41,7 +41,7 @@ class ChainMachine(RuleBasedStateMachine):
 
         fresh_machine.__name__ = fresh_machine.__qualname__ = cls.__name__
         try:
-            run_state_machine_as_test(fresh_machine, settings=settings or cls.TestCase.settings)  # type: ignore[no-untyped-call]
+            run_state_machine_as_test(fresh_machine, settings=settings or cls.TestCase.settings)  # type: ignore[arg-type]
         finally:
             chain.restore(start)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from eth_abi.exceptions import ABITypeError, ParseError
-from eth_abi.grammar import ABIType, TupleType, normalize, parse
+from eth_abi.grammar import TupleType, normalize, parse
 from hypothesis import strategies as st
 from hypothesis.errors import InvalidArgument
 
@@ -37,7 +37,7 @@ def amounts(min_value: int = 0, max_value: int = 2**256 - 1, *, decimals: int = 
 def abi_values(abi_type: str) -> st.SearchStrategy[Any]:
     """Values of a type such as `uint96` or `(address,bytes)[]`, in the form that a Contract takes and returns."""
     try:
-        parsed = parse(normalize(abi_type.replace(" ", "")))
+        parsed = parse(normalize(abi_type.replace(" ", "")))  # type: ignore[no-untyped-call]
         parsed.validate()
     except (ParseError, ABITypeError, ValueError):
         raise InvalidArgument(f"{abi_type!r} is not an ABI type.") from None
@@ -51,7 +51,7 @@ def arguments(signature: str) -> st.SearchStrategy[tuple[Any, ...]]:
     return st.tuples(*map(abi_values, argument_types(signature)))
 
 
-def _values(kind: ABIType | Any) -> st.SearchStrategy[Any]:
+def _values(kind: Any) -> st.SearchStrategy[Any]:
     if kind.arrlist:
         shortest, longest = kind.arrlist[-1] * 2 or (0, _LONGEST_ARRAY)
         return st.lists(_values(kind.item_type), min_size=shortest, max_size=longest)

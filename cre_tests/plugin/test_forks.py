@@ -105,7 +105,7 @@ def test_workers_share_one_block_one_build_and_one_table(pytester, sepolia, remo
         @pytest.mark.fork("sepolia")
         def test_it(request, anvil, foundry):
             foundry.deploy("New")
-            record(request, Entry(Verdict(depth=Depth.BOUNDED), f"block{anvil.fork.block}-pid{anvil.pid}"))
+            record(request, Entry(Verdict(rule=None, depth=Depth.BOUNDED), f"block{anvil.fork.block}-pid{anvil.pid}"))
     """)
     result = pytester.runpytest_subprocess("--dist", "each", "--tx", "popen", "--tx", remote_worker, timeout=120)
     result.assert_outcomes(passed=2)

@@ -87,3 +87,20 @@ def test_100_000_isolated_cycles_on_a_loaded_machine():
             process.kill()
             process.wait()
     assert all(last - first < 8 for first, last in zip(memory[0], memory[-1], strict=True)), memory
+
+
+@pytest.mark.soak
+def test_the_plugin_works_beside_apes(pytester):
+    venv = pytester.path / "venv"
+    subprocess.run([sys.executable, "-m", "venv", venv], check=True)
+    subprocess.run([venv / "bin/pip", "install", "--quiet", "eth-ape==0.8.*", Path(__file__).parents[2]], check=True)
+    pytester.makepyfile("""
+        import pytest
+
+        @pytest.mark.parametrize("_", range(2))
+        def test_both(accounts, chain, anvil, w3, _):
+            accounts[0].transfer(accounts[1], 1)
+            w3.eth.send_transaction({"to": anvil.accounts[1], "value": 1})
+            assert (chain.blocks.height, anvil.block_number) == (1, 1)
+    """)
+    pytester.run(venv / "bin/pytest").assert_outcomes(passed=2)

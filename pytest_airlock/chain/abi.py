@@ -1,24 +1,31 @@
 """Calls by signature, on eth-abi, which is slow to import and so is loaded on first use."""
 
 from collections.abc import Sequence
-from typing import Any
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
 from pytest_airlock.chain.primitives import selector
+
+if TYPE_CHECKING:
+    from eth_abi.codec import ABICodec
 
 Entry = dict[str, Any]
 """One item of a JSON ABI: a function, an event, an error, or a parameter of one."""
 
 
-def encode(types: Sequence[str], values: Sequence[Any]) -> bytes:
-    import eth_abi
+@cache
+def _codec() -> "ABICodec":
+    from eth_abi.abi import default_codec
 
-    return eth_abi.encode(types, values)
+    return default_codec
+
+
+def encode(types: Sequence[str], values: Sequence[Any]) -> bytes:
+    return _codec().encode(types, values)
 
 
 def decode(types: Sequence[str], data: bytes) -> tuple[Any, ...]:
-    import eth_abi
-
-    return eth_abi.decode(types, data)
+    return _codec().decode(types, data)
 
 
 def calldata(signature: str, *arguments: Any) -> bytes:

@@ -138,7 +138,7 @@ def _deploy(
     __tracebackhide__ = True
     if not artifact.creation_code.removeprefix("0x"):
         raise InputError(f"{artifact.name} is abstract or an interface, so it has no code to deploy.")
-    inputs = next((entry["inputs"] for entry in artifact.abi if entry["type"] == "constructor"), [])
+    inputs: Abi = next((entry["inputs"] for entry in artifact.abi if entry["type"] == "constructor"), [])
     try:
         encoded = encode_values(inputs, arguments)
     except InputError as error:

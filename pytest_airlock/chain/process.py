@@ -9,6 +9,7 @@ import threading
 from collections import deque
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import pexpect
 
@@ -38,11 +39,11 @@ class AnvilProcess:
     """It runs on a pty, so it gets SIGHUP when this process ends, however that happens."""
 
     def __init__(self, arguments: list[str], home: Path) -> None:
-        self._child = pexpect.spawn(
+        self._child: Any = pexpect.spawn(
             str(foundry_tool("anvil")),
             ["--host", "127.0.0.1", "--port", "0", *arguments],
             cwd=str(home),
-            env={**os.environ, "HOME": str(home), "NO_COLOR": "1"},  # type: ignore[arg-type]
+            env={**os.environ, "HOME": str(home), "NO_COLOR": "1"},
             use_poll=True,
             preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),  # type: ignore[arg-type]  # undoes nohup
         )
@@ -61,11 +62,11 @@ class AnvilProcess:
             self._output.append(self._child.before or b"")
             raise OutageError(f"anvil did not start: {self._last_words() or 'it printed nothing.'}")
         self._reader.start()
-        return "http://" + self._child.match[1].decode()  # type: ignore[index,no-any-return]
+        return f"http://{self._child.match[1].decode()}"
 
     @property
     def is_alive(self) -> bool:
-        return self._reader.is_alive() and self._child.isalive()
+        return self._reader.is_alive() and bool(self._child.isalive())
 
     def cause_of_death(self) -> str:
         self._reader.join(timeout=5)
@@ -88,7 +89,7 @@ class AnvilProcess:
         self._child.close()
 
     def _last_words(self) -> str:
-        text = b"".join(self._output).decode(errors="replace")
+        text = b"".join(self._output).decode(errors="replace").replace("anvil_setLoggingEnabled", "")
         return " ".join(re.sub(r"\x1b\[[0-9;]*m", "", text).split())[-600:]
 
     def _drain(self) -> None:

@@ -23,7 +23,7 @@ _HEX = re.compile(r"0x([0-9a-fA-F]{2})*")
 _RUNS = ("eth_call", "eth_estimateGas")
 
 
-class Web3Reverted(Reverted, ContractLogicError):
+class Web3Reverted(Reverted, ContractLogicError):  # type: ignore[misc]
     """Both web3's exception and ours, so that `pytest.raises` and `reverts` each catch it."""
 
     def __init__(self, cause: Reverted) -> None:
@@ -33,11 +33,11 @@ class Web3Reverted(Reverted, ContractLogicError):
         self.data = to_hex(cause.data)  # type: ignore[assignment]  # web3's users expect text
 
 
-class _CustomError(Web3Reverted, ContractCustomError):
+class _CustomError(Web3Reverted, ContractCustomError):  # type: ignore[misc]
     pass
 
 
-class _Panic(Web3Reverted, ContractPanicError):
+class _Panic(Web3Reverted, ContractPanicError):  # type: ignore[misc]
     pass
 
 

@@ -57,7 +57,7 @@ def restore(rpc: Rpc, snapshot: Snapshot) -> None:
         rpc.call("evm_setIntervalMining", 0)  # a running miner races with the revert
     if now.pool != {"pending": {}, "queued": {}}:
         rpc.call("anvil_dropAllTransactions")
-    if not rpc.call("evm_revert", snapshot.id):
+    if rpc.batch([("evm_revert", [snapshot.id])]) != [True]:  # false or an error, by how the snapshot was lost
         raise InputError(
             "The chain cannot go back: its snapshot is gone. Something reverted to an earlier one, or reset the node."
         )

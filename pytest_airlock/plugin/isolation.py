@@ -47,6 +47,7 @@ class Isolation:
 
     def __init__(self) -> None:
         self._chain: Anvil | None = None
+        self._tear_down_chain: Callable[[], None] = lambda: None
         self._choice: Choice | None = None
         self._roots: list[Callable[[], None]] = []
         """Tear down `anvil` and `airlock_fork`, and so everything that was built on them."""
@@ -99,12 +100,16 @@ class Isolation:
         try:
             self._watch(now=uses_chain and fixturedef.func.__module__ != "pytest_airlock.plugin.fixtures")
             value = yield
+        except BaseException:
+            if layer:
+                self._end(layer)  # half of a set-up is no use to anyone
+            raise
         finally:
             self._setting_up -= 1
             if layer:
                 self._running.remove(layer)
         if fixturedef.argname == "anvil":
-            self._adopt(value, request)
+            self._adopt(value, request, tear_down, wraps_another=uses_chain)
         return value
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -124,14 +129,20 @@ class Isolation:
         finally:
             handle.inner_test = example
 
-    def _adopt(self, chain: object, request: pytest.FixtureRequest) -> None:
+    def _adopt(
+        self, chain: object, request: pytest.FixtureRequest, tear_down: Callable[[], None], *, wraps_another: bool
+    ) -> None:
         from pytest_airlock.chain.anvil import Anvil
 
-        if isinstance(chain, Anvil) and chain is not self._chain:  # a team's own `anvil` may be anything
-            self._unwind_from(0)
-            self._chain = chain
-            request.addfinalizer(self._release)
-            self._watch(now=True)
+        if not isinstance(chain, Anvil) or chain is self._chain:  # a team's own `anvil` may be anything
+            return
+        # One chain is isolated at a time. The fixture that gave the last one must run again to have its turn.
+        if self._chain and not wraps_another:
+            self._tear_down_chain()
+        self._release()
+        self._chain, self._tear_down_chain = chain, tear_down
+        request.addfinalizer(lambda: self._release() if self._chain is chain else None)
+        self._watch(now=True)
 
     def _release(self) -> None:
         try:
@@ -204,6 +215,7 @@ class Isolation:
             chain.restore(snapshot)
         except InputError:
             chain.close()  # its state is now unknown, so the next test gets a new one
+            chain.rpc.is_known_dead = True
             raise
         finally:
             chain.rpc.before_next_exchange = hook

@@ -124,7 +124,7 @@ class Project:
             spans_chains = Path(scratch, "broadcast/multi").exists()
 
         reports = [orjson.loads(line) for line in run.stdout.splitlines() if line.startswith("{")]
-        report = next((report for report in reports if "returned" in report), {})
+        report: dict[str, Any] = next((report for report in reports if "returned" in report), {})
         failure = "It broadcasts on several forks of its own." if spans_chains else ""
         if run.returncode or not report:  # the report is printed on failure too
             failure = run.stderr.strip()[-2000:] or f"forge exited with code {run.returncode}."

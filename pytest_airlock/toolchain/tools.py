@@ -36,7 +36,7 @@ def foundry_tool(name: FoundryTool) -> Path:
 
 
 def users_foundry_tool(name: FoundryTool) -> Path | None:
-    for folder in (*os.get_exec_path(), Path.home() / ".foundry/bin"):
+    for folder in (*os.get_exec_path(), str(Path.home() / ".foundry/bin")):
         found = shutil.which(name, path=folder)
         # The npm wrappers exit 0 when the tool fails, and leave it running when they are killed.
         if found and "node_modules/.bin" not in found and Path(found).resolve().suffix not in (".js", ".mjs"):
