@@ -25,7 +25,8 @@ def functions_of(program: Program) -> dict[bytes, Function]:
     return {function.selector: function for function in sorted(functions)}
 
 
-def selectors_of(program: Program) -> list[bytes]:
+@lru_cache(maxsize=64)
+def selectors_of(program: Program) -> frozenset[bytes]:
     """The dispatcher's selectors, and every other four-byte constant that the code compares something with."""
     end = metadata_start(program.code)
     offsets = [offset for offset in program.offsets if offset < end]
@@ -35,7 +36,7 @@ def selectors_of(program: Program) -> list[bytes]:
             following = [program.instruction(one).opcode.name for one in offsets[index + 1 : index + 3]]
             if {"EQ", "GT", "LT"} & set(following[1:] if following[:1] == ["DUP"] else following[:1]):
                 found.add(program.instruction(offset).operand.to_bytes(4))
-    return sorted(found - {b"\xff" * 4})
+    return frozenset(found - {b"\xff" * 4})
 
 
 def fingerprint(program: Program, function: Function) -> int:

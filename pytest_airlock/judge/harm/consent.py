@@ -12,7 +12,7 @@ from pytest_airlock.judge.verdict import Rule
 
 def is_own_act(run: Run, account: int) -> bool:
     """A puppet that was called, and answered, took part."""
-    is_puppet = account == run.stage.cast.puppet and run.selector not in standards.TERMS
+    is_puppet = account == run.stage.cast.puppet
     asked = is_puppet and any(concrete(call.target) & standards.ADDRESS_MASK == account for call in run.trace.calls)
     return asked or account in standing_of(run).principals
 

@@ -59,6 +59,8 @@ class Inspector:
         if is_inherited and (is_backed or claim.is_paid_for):
             return None
         authority = self._authority(run, claim)
+        if any(self.old.does_the_same_for(run, root) for root in sorted(authority - standing.principals) if root > 0):
+            return None
         if authority and claim.power is not Power.INHERITED and self._is_entitled(run, claim, authority):
             return None
         if (
@@ -112,8 +114,8 @@ class Inspector:
             is_meant = all(one in known or any(words.names(one) for words in told) for one in claim.beneficiaries)
             if is_rescue := is_meant and standing.is_role(authority | standing.authority):
                 self._note(run, "lets a role move assets that the contract holds")
-            return is_rescue
-        if claim.power is Power.OWN and claim.subject in authority:
+            return is_rescue or self.old.allows(run, claim, authority)
+        if claim.power is Power.OWN and claim.subject in authority | standing.principals:
             return True
         if claim.power is Power.UPGRADE and self.upgrader in authority:
             return True

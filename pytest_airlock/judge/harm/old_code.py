@@ -13,9 +13,11 @@ from pytest_airlock.judge.harm.kinds import Claim, Power
 from pytest_airlock.judge.search.calldata import substituted
 from pytest_airlock.judge.search.evaluation import Evaluation, cell_input
 from pytest_airlock.judge.search.explorer import Explorer
+from pytest_airlock.judge.search.funding import set_view
+from pytest_airlock.judge.shadow.execution import opening_state
 from pytest_airlock.judge.search.pursuit import Pursuit
 from pytest_airlock.judge.shadow.terms import Input, Value, concrete
-from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS, Tx
+from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS, Preset, Tx
 from pytest_airlock.judge.shadow.world import State
 from pytest_airlock.judge.stage.runs import Run, Stage, Txs
 
@@ -45,6 +47,12 @@ class OldCode:
         twin = self.twin(run)
         return twin.succeeded and _outcome(twin) == _outcome(run) and run.selector in self.stage.selectors | {b""}
 
+    def does_the_same_for(self, run: Run, caller: int) -> bool:
+        """For an appointee whom the old code has not heard of: it takes the call from whoever appointed them."""
+        twin = self.twin(run)
+        theirs = self.stage.then(twin.parent, twin.tx._replace(caller=caller))
+        return theirs.succeeded and _outcome(theirs) == _outcome(run) and run.selector in self.stage.selectors
+
     def gives_old_standing(self, warrant: Warrant, accounts: set[int]) -> bool:
         """The warrant's call means something to the old code too, as appointing a pauser does."""
         if not self.does_the_same(warrant.run):
@@ -54,6 +62,8 @@ class OldCode:
 
     def allows(self, run: Run, claim: Claim, authority: frozenset[int]) -> bool:
         """Some sequence that `authority` could send to the old code does as much."""
+        if not 0 <= claim.amount <= standards.UNLIMITED:
+            return False
         if claim.power is Power.GRANT:
             return self._could_grant(run, claim, authority)
         for known, recipe in self._known_ways(claim.power):
@@ -120,7 +130,7 @@ class OldCode:
         """A role that is new is the new code's to arrange. What its holders can then do is judged on its own."""
         assert claim.subject is not None
         if claim.subject not in self._roles or OUTSIDE_APPROVAL in authority:
-            return standing_of(run).is_role(authority)
+            return standing_of(run).is_role(authority | standing_of(run).authority)
         data = standards.call(standards.GRANT_ROLE, claim.subject, self.stage.cast.recipient)
         history = self._history(run.parent)
         return any(
@@ -131,9 +141,22 @@ class OldCode:
         if run is None:
             return None
         if "history" not in run.notes:
-            run.notes["history"] = self.twin(run) if self.does_the_same(run) else self._history(run.parent)
+            run.notes["history"] = self.twin(run) if self.does_the_same(run) else self._books_carried_over(run)
         history: Run | None = run.notes["history"]
         return history
+
+    def _books_carried_over(self, run: Run) -> Run | None:
+        """The old code cannot make this call, and still has to start from the balances that it left."""
+        history = self._history(run.parent)
+        if not run.effect.moves_tokens:
+            return history
+        tx = self._with_presets(run, Tx(self.stage.cast.stranger, self.stage.cast.proxy, standards.TOTAL_SUPPLY))
+        state = opening_state(tx, history.trace.state if history else {})
+        for change in run.effect.changes(""):
+            edits = set_view(self.stage, state, change.view, change.after_word or 0) or {}
+            state |= edits
+            tx = tx._replace(presets=(*tx.presets, *(Preset(cell, concrete(one), "") for cell, one in edits.items())))
+        return self.stage.then(history, tx)
 
     def _with_presets(self, run: Run, tx: Tx) -> Tx:
         """Presets are not lost with a transaction that the old code did not take."""
@@ -160,6 +183,9 @@ def _does_as_much(old: Run, claim: Claim) -> bool:
             and one.subject == claim.subject
             and one.amount >= claim.amount
             for one in claims_of(old)
+        ),
+        Power.RESCUE: lambda: any(
+            isinstance(one, Claim) and one.power is Power.RESCUE and one.amount >= claim.amount > 0 for one in claims_of(old)
         ),
         Power.OWN: lambda: old.effect.owner,
         Power.UPGRADE: lambda: old.proxy_slots,

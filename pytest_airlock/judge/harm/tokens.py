@@ -29,6 +29,8 @@ def token_movements(run: Run) -> Iterator[Harm | Claim]:
             yield Claim(Power.TAKE, Rule.THIRD_PARTY_FUNDS, deed, amount, loser, gainers)
 
     minted, released = created(effect), effect.losses.get(proxy, 0)
+    if released and spent_allowance(run, proxy, released):
+        released = 0
     is_returned = bool(minted or released) and escrow.draw(OWN_TOKEN, minted + released, gainers)
     if not is_returned:
         yield from _unbacked(run, minted, released, gainers, is_paid_for=bool(given_up or _paid_in(run)))

@@ -104,11 +104,11 @@ def _find_members(run: Run, branch: Branch, found: Survey) -> None:
     cast, caller = run.stage.cast, Input(0, "caller")
     solutions = Solver(run).flip(branch.condition, not branch.taken)
     members = [one[caller] for one in solutions if caller in one and one[caller] not in cast.invented]
-    for member in members:
+    is_flag = not any(term.op in ("LT", "GT", "SLT", "SGT") for term in walk(branch.condition))
+    for member in members if is_flag else ():
         cast.roles.setdefault(member, "a role holder")
 
     # A mapping's members cannot be listed, so a role with none that we know of gets one.
-    is_flag = not any(term.op in ("LT", "GT", "SLT", "SGT") for term in walk(branch.condition))
     is_keyed = sources_of(branch.condition) >> Source.KEYED == Source.CALLER and is_fatal(branch.site, branch.taken)
     if not members and is_flag and is_keyed and len(found.stand_ins) < _MOST_STAND_INS:
         member = cast.random(("member", len(found.stand_ins))) & ADDRESS_MASK | 1 << 159

@@ -65,7 +65,7 @@ class InstallTrial:
         assert self.stage
         cast = self.stage.cast
         comparison = Comparison(self._setting.old.stage, self.stage, self._setting.survey, self._names)
-        owners = [cast.victim, *cast.real_holders[:1]]
+        owners = [cast.victim, cast.proxy, *cast.real_holders[:1]]
         pairs = [pair for named in cast.named for owner in owners for pair in ((owner, named), (named, owner))]
         comparison.compare_accounts(cast.named, pairs)
         return comparison.findings()

@@ -56,7 +56,7 @@ def _probe(scene: Scene, program: Program, upgrade: Upgrade, policy: Policy) -> 
 
     trial = Trial(scene, policy.limits, Names(upgrade.signatures))
     probes = plan_probes(
-        selectors_of(program),
+        sorted(selectors_of(program)),
         stranger=scene.stranger,
         holder=trial.holder,
         proxy=int(upgrade.proxy, 16),

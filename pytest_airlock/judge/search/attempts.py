@@ -10,10 +10,10 @@ from pytest_airlock.judge.search.evaluation import Assignment
 from pytest_airlock.judge.search.funding import funded_for
 from pytest_airlock.judge.search.goals import Goal, Reach, party_of
 from pytest_airlock.judge.search.pseudo import hidden_branches
-from pytest_airlock.judge.search.pursuit import Aim, Pursuit, could_turn
+from pytest_airlock.judge.search.pursuit import Aim, Pursuit, could_turn, is_fatal
 from pytest_airlock.judge.search.repetition import accumulated, overgrown
 from pytest_airlock.judge.search.solver import Solver
-from pytest_airlock.judge.search.writers import Pins, Writer, Writers, preceded
+from pytest_airlock.judge.search.writers import Pins, Writer, Writers, may_meet, preceded
 from pytest_airlock.judge.shadow.terms import Source, Term, concrete, sources_of, walk
 from pytest_airlock.judge.shadow.transaction import Branch
 from pytest_airlock.judge.stage.runs import Run, Stage, Txs
@@ -32,7 +32,7 @@ class Attempts:
     def directly(self, goal: Goal, run: Run, branch: Branch) -> None:
         cast = self._stage.cast
         asks_who = sources_of(branch.condition) & (Source.ACTOR | Source.ACTOR << Source.KEYED)
-        if self.is_done(goal) and not asks_who and not goal.is_hidden:
+        if self.is_done(goal) and not (asks_who and not is_fatal(goal.edge.site, goal.edge.taken)) and not goal.is_hidden:
             goal.is_opened_directly = True
             return
         for solution in Solver(run).flip(branch.condition, goal.edge.taken):
@@ -61,7 +61,7 @@ class Attempts:
             (goal, kind) in self._paired or (writer.keeps_books and is_open)
         ):
             return
-        if not goal.is_hidden and not could_turn(run, branch, load, write.value):
+        if not goal.is_hidden and not could_turn(run, branch, load, writer):
             return
 
         for txs, pins in preceded(run, run.txs, frozenset(), load, writer):
@@ -92,8 +92,8 @@ class Attempts:
 
     def overwrite(self, idle: Writer, writer: Writer) -> None:
         """A write that changed nothing may undo something, once a role has set it."""
-        if standing_of(writer.run).authority and not writer.keeps_books:
-            load = Term(0, "load", (idle.write.key, 0, idle.write.cell), Source.STORAGE)
+        load = Term(0, "load", (idle.write.key, 0, idle.write.cell), Source.STORAGE)
+        if standing_of(writer.run).authority and not writer.keeps_books and may_meet(writer, load, idle.bits):
             for txs, _ in preceded(idle.run, idle.run.txs, frozenset(), load, writer):
                 self._stage.run(txs)
 

@@ -10,12 +10,12 @@ from typing import Any
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.search import sequels
 from pytest_airlock.judge.search.attempts import Attempts
+from pytest_airlock.judge.search.bits import bits_written, loads_used
 from pytest_airlock.judge.search.calldata import assigned, new_tx, standard_tx
-from pytest_airlock.judge.search.goals import Edge, Goal, Party, Reach, edge_of, party_of
+from pytest_airlock.judge.search.goals import Edge, Goal, Party, Reach, edge_of, parties_along, party_of
 from pytest_airlock.judge.search.paths import Paths
 from pytest_airlock.judge.search.pseudo import BOOK_VIEWS, hidden_branches
 from pytest_airlock.judge.search.pursuit import Aim, Move, Pursuit, is_fatal
-from pytest_airlock.judge.search.solver import loads_in
 from pytest_airlock.judge.search.variations import Variations, other_targets
 from pytest_airlock.judge.search.writers import LONGEST_SEQUENCE, Writer, Writers, may_meet
 from pytest_airlock.judge.shadow.terms import Source, Term, sources_of
@@ -50,7 +50,7 @@ class Explorer:
         self.paths = Paths(stage, partial(self.schedule, Phase.PATH))
         self._tasks: list[tuple[int, int, Run | None, Callable[[], object]]] = []
         self._order = count()
-        self._readers: list[tuple[Goal, Run, Branch, Term]] = []
+        self._readers: list[tuple[Goal, Run, Branch, Term, int]] = []
         self._idle_writes: list[Writer] = []
         self._done: set[Hashable] = set()
         self._known_calls: dict[bytes, Tx] = {}
@@ -84,7 +84,7 @@ class Explorer:
 
     def _observe(self, run: Run) -> None:
         self._inspect(run)
-        if run.tx.to == self.stage.cast.proxy and (news := self.reach.add(run, party_of(run))):
+        if run.tx.to == self.stage.cast.proxy and (news := self.reach.add(run)):
             self.keep(run, news)
 
     def keep(self, run: Run, news: list[Branch]) -> None:
@@ -92,12 +92,14 @@ class Explorer:
             return
         self.kept.append(run)
         party = party_of(run)
-        for branch in run.trace.branches:
-            self._want(run, branch, party, is_hidden=False)
+        onward = [branch for branch in news if not is_fatal(branch.site, branch.taken)]
+        if news and not onward and not run.succeeded:
+            return
+        for branch, acting in parties_along(run):
+            self._want(run, branch, acting, is_hidden=False)
         if run.trace.steering and self._is_new(("targets", party, *(site for site, _ in run.trace.steering[:8]))):
             self.schedule(Phase.BRANCH, run, self._try_targets, run)
 
-        onward = [branch for branch in news if not is_fatal(branch.site, branch.taken)]
         aim = Aim(onward[-1].site, onward[-1].taken, run) if onward else None
         if run.trace.dependencies and self._is_new(("embed", party, run.selector)):
             self.schedule(Phase.SEQUENCE, run, self._send_all, partial(sequels.embeddings, run), _VARIATION_BUDGET)
@@ -126,7 +128,7 @@ class Explorer:
         if run.parent is None and not party.authority:
             self._known_calls[run.selector] = run.tx
         if self._is_thorough and self._is_new(
-            ("sequels", party, run.selector, frozenset(one.site for one in trace.writes))
+            ("sequels", party, run.selector, frozenset(one.site for one in trace.writes if one.cell in run.changed))
         ):
             self.schedule(Phase.SEQUENCE, run, self._send_all, lambda known: sequels.aftermath(run), 1)
             if trace.callback is not None and not run.tx.nested:
@@ -140,7 +142,7 @@ class Explorer:
                 and not run.effect.moves_tokens
                 and self._is_new(("idle", write.site))
             ):
-                self._idle_writes.append(idle := Writer(run, write, False))
+                self._idle_writes.append(idle := Writer(run, write, False, bits_written(write)))
                 for writer in self.writers.all:
                     self.schedule(Phase.SEQUENCE, run, self.attempts.overwrite, idle, writer)
 
@@ -164,15 +166,15 @@ class Explorer:
         if not goal.matters or not sources_of(condition) & (Source.ANY_CHOICE | Source.STORAGE):
             return
 
-        phase = Phase.BOOKS if run.selector in BOOK_VIEWS else Phase.BRANCH
+        phase = Phase.BOOKS if run.selector in BOOK_VIEWS and edge.site.entry else Phase.BRANCH
         self.schedule(phase, run, self.attempts.directly, goal, run, branch)
         if sources_of(condition) & (Source.HASH | Source.FOREIGN):
             self.schedule(Phase.OPAQUE, run, self.attempts.by_forcing, goal, run, branch)
         if is_first:
-            for load in list({load.args[2]: load for load in loads_in(condition)}.values())[:6]:
-                self._readers.append((goal, run, branch, load))
+            for load, bits in list({load.args[2]: (load, bits) for load, bits in loads_used(condition)}.values())[:6]:
+                self._readers.append((goal, run, branch, load, bits))
                 for writer in self.writers.all:
-                    self._pair(goal, run, branch, load, writer)
+                    self._pair(goal, run, branch, load, bits, writer)
 
     def _pair_writer(self, writer: Writer) -> None:
         for reader in self._readers:
@@ -180,8 +182,8 @@ class Explorer:
         for idle in self._idle_writes:
             self.schedule(Phase.SEQUENCE, idle.run, self.attempts.overwrite, idle, writer)
 
-    def _pair(self, goal: Goal, run: Run, branch: Branch, load: Term, writer: Writer) -> None:
-        if may_meet(writer, load):
+    def _pair(self, goal: Goal, run: Run, branch: Branch, load: Term, bits: int, writer: Writer) -> None:
+        if may_meet(writer, load, bits):
             origin = writer.run if writer.run.forced_jumps else run
             self.schedule(Phase.SEQUENCE, origin, self.attempts.after, goal, run, branch, load, writer)
 

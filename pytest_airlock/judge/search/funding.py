@@ -31,7 +31,7 @@ def cell_values(run: Run, condition: Value, wanted: bool, is_settable: Callable[
     if sources_of(condition) & Source.STORAGE:
         try:
             for proposal in Inversion(run.stage, is_settable=is_settable).truth(condition, wanted):
-                if bool(Evaluation(run.stage.machine.world, run.before.state, proposal).of(condition)) == wanted:
+                if proposal and bool(Evaluation(run.stage.machine.world, run.before.state, proposal).of(condition)) == wanted:
                     yield {key.which: word for key, word in proposal.items()}  # type: ignore[misc]
         except RecursionError:
             return

@@ -1,6 +1,6 @@
 """What the search has reached, and what it still wants to."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -9,11 +9,12 @@ from pytest_airlock.judge.code.program import Program
 from pytest_airlock.judge.harm.authority import standing_of
 from pytest_airlock.judge.search.pseudo import BOOK_VIEWS
 from pytest_airlock.judge.search.pursuit import is_fatal
-from pytest_airlock.judge.shadow.terms import COMPARISONS, Source, Term, Value, concrete
-from pytest_airlock.judge.shadow.transaction import Branch, Site
+from pytest_airlock.judge.shadow.terms import COMPARISONS, Source, Term, Value, concrete, sources_of
+from pytest_airlock.judge.shadow.transaction import FALLBACK, Branch, Site
 from pytest_airlock.judge.stage.runs import Run
 
 _MUST_WORK = frozenset({standards.TRANSFER, standards.TRANSFER_FROM, *BOOK_VIEWS})
+_IDENTITY = Source.ACTOR | Source.ACTOR << Source.KEYED | Source.FOREIGN
 _DISPATCH = Source.SELECTOR | Source.FIXED
 
 
@@ -57,8 +58,10 @@ class Goal:
         """A revert matters where holders count on success, or where the caller of a frame may carry on."""
         if not self.is_fatal:
             return True
-        run = self.witnesses[0][0]
-        return run.selector in _MUST_WORK or self.edge.site.entry not in (run.selector, None)
+        run, branch = self.witnesses[0]
+        if not sources_of(branch.condition) & ~(Source.SIZE | Source.VALUE | Source.SELECTOR):
+            return False  # the call is malformed
+        return run.selector in _MUST_WORK or self.edge.site.entry not in (run.selector, FALLBACK, None)
 
 
 class Reach:
@@ -70,10 +73,14 @@ class Reach:
         """Taken by anyone from anywhere, with no jump forced."""
         self.operands: dict[Site, set[Hashable]] = {}
         """What a comparison of plain numbers has compared. It counts something if this varies."""
+        self._privileged: set[tuple[Site, bool]] = set()
 
-    def add(self, run: Run, party: Party) -> list[Branch]:
-        """The branches of this run that are news."""
+    def add(self, run: Run) -> list[Branch]:
+        """The branches of this run that are news. Its authority starts to count where it first makes a difference."""
         news, edges, succeeded = [], self.edges, run.succeeded
+        is_forced = any(one.trace.forced for one in (*run.earlier, run))
+        party = Party(frozenset(), is_forced, run.forced_jumps) if is_forced else ANYONE
+        authority = _authority_of(run)
         for branch in run.trace.branches:
             site, taken, condition = branch
             sources = condition.sources if type(condition) is Term else 0
@@ -84,6 +91,10 @@ class Reach:
                 seen = self.operands.setdefault(site, set())
                 if len(seen) < 3 and not party.forced_jumps:
                     seen.add(operands_of(condition))
+            elif authority and sources & _IDENTITY and ((site, taken) in self._privileged or (site, taken, party) not in edges):
+                self._privileged.add((site, taken))
+                party, authority = party._replace(authority=authority), frozenset()
+                run.notes[_IDENTITY] = branch
             known = edges.get((site, taken, party))  # type: ignore[call-overload]
             if known is None or (succeeded and not known):
                 edges[Edge(site, taken, party)] = succeeded
@@ -91,6 +102,7 @@ class Reach:
                 if not party.forced_jumps:
                     self.directions.setdefault((site, taken), set()).add(party)
                     self.offsets.add((site.program, site.offset, taken))
+        run.notes[Party] = party
         return news
 
     def _add_dispatch(self, branch: Branch, news: list[Branch]) -> None:
@@ -102,9 +114,27 @@ class Reach:
 
 
 def party_of(run: Run) -> Party:
-    is_forced = any(one.trace.forced for one in (*run.earlier, run))
-    authority = standing_of(run).authority
-    return Party(authority, is_forced, run.forced_jumps) if authority or is_forced else ANYONE
+    party: Party = run.notes.get(Party, ANYONE)
+    return party
+
+
+def parties_along(run: Run) -> Iterator[tuple[Branch, Party]]:
+    last = party_of(run)
+    party = last._replace(authority=frozenset())
+    for branch in run.trace.branches:
+        party = last if branch is run.notes.get(_IDENTITY) else party
+        yield branch, party
+
+
+def _authority_of(run: Run) -> frozenset[int]:
+    """Those who act, or else those who appointed them. Addresses that the solver merely made up count as one."""
+    standing, cast = standing_of(run), run.stage.cast
+    if not standing.authority:
+        return standing.authority
+    for accounts in (standing.actors, standing.authority):
+        if known := frozenset(one for one in accounts if one in cast.roles or one in cast.named or one in cast.mentioned):
+            return known
+    return frozenset({0})
 
 
 def edge_of(branch: Branch, taken: bool, party: Party) -> Edge:

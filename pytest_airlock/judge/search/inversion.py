@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import chain, islice, product
 
+from pytest_airlock.judge.search.bits import span
 from pytest_airlock.judge.search.evaluation import Assignment, cell_input
 from pytest_airlock.judge.shadow.terms import COMPARISONS, FULL, Input, Source, Term, Value, concrete, sources_of
 from pytest_airlock.judge.shadow.world import PUPPET_CODE, Cell
@@ -92,7 +93,7 @@ class Inversion:
             yield from self._nonzero(term) if wanted else self._bits(term, 0, FULL)
 
     def _nonzero(self, term: Term) -> Proposals:
-        possible = _span(term)
+        possible = span(term)
         typical = 0 if self._is_settable and possible != FULL else self._cast.amount & possible  # a flag is set to one
         for value in dict.fromkeys((typical, possible & -possible, self._cast.recipient)):
             if value:
@@ -112,7 +113,7 @@ class Inversion:
             yield from self.bits(large, (floor + _COMFORTABLE_SECONDS) & FULL)
         for one, value in ((small, ceiling), (large, floor), (small, ceiling // 2), (large, 2 * floor), (small, 0)):
             yield from self.bits(one, value & FULL)
-        yield from self.bits(large, _span(large))
+        yield from self.bits(large, span(large))
         if floor > concrete(large) and not concrete(large):  # neither side can move alone
             yield from self._together([self.bits(small, 1), self.bits(large, 1 + gap)])
 
@@ -133,7 +134,9 @@ class Inversion:
         elif op == "codesize":
             yield from self.bits(args[0], self._cast.puppet if wanted else self._cast.recipient, ADDRESS_MASK)
             address = concrete(args[0]) & ADDRESS_MASK
-            if wanted and not term.value and address and address not in self._cast.invented and not self._is_settable:
+            # Code can yet be deployed at an address that the contract names, unless that is somebody's account.
+            is_somebody = not address or address in self._cast.roles or address in self._cast.real_holders
+            if wanted and not (term.value or is_somebody or term.sources & Source.DATA or term.sources & Source.ACTOR):
                 yield {Input(args[1], "code", address): PUPPET_CODE}
         elif op in COMPARISONS or op == "ISZERO":
             if wanted <= 1:
@@ -146,9 +149,9 @@ class Inversion:
             )
         elif op == "NOT":
             yield from self.bits(args[0], wanted ^ FULL, mask)
-        elif op in ("OR", "ADD", "XOR") and not _span(args[0]) & _span(args[1]):
-            if not wanted & mask & ~_span(term):
-                yield from self._together([self.bits(arg, wanted, mask & _span(arg)) for arg in args])
+        elif op in ("OR", "ADD", "XOR") and not span(args[0]) & span(args[1]):
+            if not wanted & mask & ~span(term):
+                yield from self._together([self.bits(arg, wanted, mask & span(arg)) for arg in args])
         elif len(args) == 2:
             for index in (0, 1):
                 if sources_of(args[index]) & self._free:
@@ -207,29 +210,3 @@ def _operands(op: str, index: int, now: int, other: int, wanted: int, mask: int)
         case "EXP", 1:
             return list(islice(((at, FULL) for at in range(257) if pow(other, at, _MODULUS) == wanted), 1))
     return []
-
-
-def _span(term: Value, depth: int = 6) -> int:
-    """The bits that `term` can have set."""
-    if not isinstance(term, Term):
-        return term
-    op, args = term.op, term.args
-    if op in COMPARISONS or op == "ISZERO":
-        return 1
-    if op == "input":
-        return {"caller": ADDRESS_MASK, "signer": ADDRESS_MASK, "selector": 2**32 - 1}.get(args[0].field, FULL)
-    if not depth:
-        return FULL
-    if op in ("AND", "OR"):
-        first, second = _span(args[0], depth - 1), _span(args[1], depth - 1)
-        return first & second if op == "AND" else first | second
-    if op == "join":
-        return int(_span(args[0], depth - 1) | args[2])
-    if op in ("SHL", "SHR") and isinstance(args[0], int) and args[0] < 256:
-        inner = _span(args[1], depth - 1)
-        return inner << args[0] & FULL if op == "SHL" else inner >> args[0]
-    if op == "MUL":
-        for factor, other in (args, args[::-1]):
-            if isinstance(factor, int) and not factor & (factor - 1):
-                return _span(other, depth - 1) * factor & FULL
-    return 0xFF if op == "BYTE" else FULL

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from pytest_airlock.judge import standards
-from pytest_airlock.judge.shadow.terms import COMPARISONS, Source, Term, Value, walk
+from pytest_airlock.judge.search.bits import bits_written, loads_used
+from pytest_airlock.judge.shadow.terms import COMPARISONS, FULL, Source, Term, Value, walk
 from pytest_airlock.judge.shadow.transaction import Branch, Site
 from pytest_airlock.judge.stage.runs import Run
 
@@ -32,9 +33,12 @@ def hidden_branches(run: Run) -> Iterator[Branch]:
     books, seen = run.stage.ledger.token_cells, set()
     for index, (site, value) in enumerate(outlets(run)):
         count = 0
+        put_back = any(write.value is value and bits_written(write) != FULL for write in run.trace.writes[:_MOST_WRITES])
+        used = {id(load) for load, _ in loads_used(value, _written_by(run, value))} if put_back else None
         for term in _terms(value):
-            is_setting = term.op == "load" and term.args[2] not in books
+            is_setting = term.op == "load" and term.args[2] not in books and (used is None or id(term) in used)
             is_switch = term.op in COMPARISONS or term.op == "ISZERO" or (not term.value and term.op != "load")
+            is_switch = is_switch and not (used is not None and not used and not term.sources & Source.CHOSEN)
             if id(term) not in seen and (is_setting or (is_switch and term.op not in _PLUMBING)):
                 seen.add(id(term))
                 if (count := count + 1) <= _MOST_PER_VALUE:
@@ -47,6 +51,10 @@ def hidden_branches(run: Run) -> Iterator[Branch]:
             ]
             for count, term in enumerate(comparisons[:_MOST_PER_VALUE] if _is_compound(condition, comparisons) else ()):
                 yield Branch(site._replace(entry=(site.entry, "condition", count)), bool(term.value), term)
+
+
+def _written_by(run: Run, value: Value) -> int:
+    return next(bits_written(write) for write in run.trace.writes if write.value is value)
 
 
 def _is_compound(condition: Term, comparisons: list[Term]) -> bool:

@@ -7,12 +7,13 @@ from functools import cached_property
 from itertools import islice
 
 from pytest_airlock.judge.code.flow import leads_to_revert
+from pytest_airlock.judge.search.bits import bits_written, loads_used
 from pytest_airlock.judge.search.calldata import assigned
 from pytest_airlock.judge.search.evaluation import cell_input
 from pytest_airlock.judge.search.funding import funded_for
-from pytest_airlock.judge.search.solver import Solver, loads_in
-from pytest_airlock.judge.search.writers import Pins, Writers, preceded
-from pytest_airlock.judge.shadow.terms import Source, Term, Value, sources_of
+from pytest_airlock.judge.search.solver import Solver
+from pytest_airlock.judge.search.writers import Pins, Writer, Writers, may_meet, preceded
+from pytest_airlock.judge.shadow.terms import Source, Term, Value, concrete, sources_of
 from pytest_airlock.judge.shadow.transaction import FORCED, Branch, Site
 from pytest_airlock.judge.stage.runs import Run, Stage, Txs
 
@@ -113,21 +114,28 @@ class Pursuit:
                 yield assigned(self.stage, txs, solution), pins
 
     def _with_writer(self, run: Run, txs: Txs, pins: Pins, obstacle: Branch, writers: Writers) -> Iterator[Move]:
-        for load in loads_in(obstacle.condition):
-            if not sources_of(load.args[1]) & Source.DATA:  # else it was written already, and the solver had its turn
-                ranked = sorted(
-                    writers.all, key=lambda one: (not sources_of(one.write.value) & Source.DATA, len(one.run.txs))
-                )
-                for writer in ranked:
-                    if not writer.run.forced_jumps and could_turn(run, obstacle, load, writer.write.value):
+        for load, bits in loads_used(obstacle.condition):
+            # Where the sequence already sets these bits, the solver has had its turn.
+            if not any(one.cell == load.args[2] and bits_written(one) & bits and _is_free(one.value) for earlier in run.earlier for one in earlier.trace.writes):
+                fitting = [one for one in writers.all if may_meet(one, load, bits) and not one.run.forced_jumps]
+                for writer in sorted(fitting, key=lambda one: (not _is_free(one.write.value), len(one.run.txs))):
+                    if could_turn(run, obstacle, load, writer):
                         yield from preceded(run, txs, pins, load, writer)
 
 
-def could_turn(run: Run, branch: Branch, load: Term, written: Value) -> bool:
+def _is_free(value: Value) -> bool:
+    return bool(sources_of(value) & Source.DATA)
+
+
+def could_turn(run: Run, branch: Branch, load: Term, writer: Writer) -> bool:
     """False when the write is of a constant that would leave the branch as it is."""
-    if isinstance(written, Term) or isinstance(load.args[1], Term):
+    written = writer.write.value
+    if isinstance(load.args[1], Term) or sources_of(written) & Source.ANY_CHOICE or loads_used(written, writer.bits):
         return True
-    return bool(Solver(run).value(branch.condition, {cell_input(load.args[2]): written})) != branch.taken
+    if len(loads_used(branch.condition)) > 1:
+        return True  # it may take this write and another
+    stored = load.value & ~writer.bits | concrete(written) & writer.bits
+    return bool(Solver(run).value(branch.condition, {cell_input(load.args[2]): stored})) != branch.taken
 
 
 def _causes_of_failure(run: Run) -> list[Branch]:
@@ -141,7 +149,7 @@ def _causes_of_failure(run: Run) -> list[Branch]:
         site, taken, condition = branches[index]
         if is_fatal(site, taken) and not is_fatal(site, not taken):
             if sources_of(condition) & ~Source.FIXED:
-                return [branches[index]]
+                return [branches[index]] * bool(sources_of(condition) & ~(Source.SELECTOR | Source.FIXED))
             end = index
     ignored = Source.SELECTOR | Source.SIZE | Source.FIXED
     open_ones = [

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.search.funding import cell_values
 from pytest_airlock.judge.shadow.execution import execute, lasting
-from pytest_airlock.judge.shadow.terms import Value, concrete
+from pytest_airlock.judge.shadow.terms import Source, Value, concrete, walk
 from pytest_airlock.judge.shadow.transaction import Preset, Site
 from pytest_airlock.judge.shadow.world import Cell, State
 from pytest_airlock.judge.stage.runs import Run, Txs
@@ -24,6 +24,8 @@ def accumulated(reader: Run, condition: Value, wanted: bool, cell: Cell) -> Txs 
     is_transfer = step.selector in (standards.TRANSFER, standards.TRANSFER_FROM)
     if step.effect.moves_tokens and not is_transfer:
         return None  # the books would no longer match what was deposited or minted
+    if not any(term.op in ("ADD", "SUB") and term.sources & Source.STORAGE for term in walk(step.trace.state[cell])):
+        return None
     read = reader.stage.machine.world.read
     start = read(step.before.state, cell)
     stride = read(step.trace.state, cell) - start

@@ -6,6 +6,7 @@ from pytest_airlock.judge import standards
 from pytest_airlock.judge.search.calldata import HORIZON_SECONDS, assigned, resized, word_at
 from pytest_airlock.judge.search.evaluation import Assignment
 from pytest_airlock.judge.search.funding import with_balance
+from pytest_airlock.judge.search.goals import party_of
 from pytest_airlock.judge.search.pseudo import outlets
 from pytest_airlock.judge.search.pursuit import Move
 from pytest_airlock.judge.search.solver import Solver, address_terms
@@ -169,7 +170,7 @@ class Variations:
     def _other_callers(self) -> Iterator[Move]:
         run, cast = self._run, self._cast
         key = Input(run.position, "caller")
-        callers = [cast.stranger, cast.holder] if run.tx.caller in cast.invented else []
+        callers = [cast.stranger, cast.holder] if run.tx.caller in cast.invented or not party_of(run).authority else []
         if run.selector not in (standards.TRANSFER, standards.APPROVE) and callers:
             callers += [cast.spender, cast.puppet]
         for caller in callers:

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
+from pytest_airlock.judge.search.bits import bits_written
 from pytest_airlock.judge.search.calldata import assigned, substituted
 from pytest_airlock.judge.search.evaluation import Assignment
 from pytest_airlock.judge.search.solver import Solver
@@ -23,6 +24,7 @@ class Writer(NamedTuple):
     write: Access
     keeps_books: bool
     """It writes a balance, an allowance or the supply."""
+    bits: int
 
 
 class Writers:
@@ -38,21 +40,22 @@ class Writers:
             if write.cell not in run.changed or run.trace.state[write.cell] is not write.value:
                 continue
             keeps_books = write.cell in run.observation.cells
+            bits = bits_written(write)
             is_chosen = keeps_books or is_transient or sources_of(write.value) & Source.ANY_CHOICE
             values = self._values.setdefault((write.site, standing, keeps_books), set())
-            value = None if is_chosen else concrete(write.value)
+            value = None if is_chosen else concrete(write.value) & bits
             if value not in values and len(values) < _VALUES_PER_WRITE:
                 values.add(value)
-                fresh.append(Writer(run, write, keeps_books))
+                fresh.append(Writer(run, write, keeps_books, bits))
         self.all += fresh
         return fresh
 
 
-def may_meet(writer: Writer, load: Term) -> bool:
+def may_meet(writer: Writer, load: Term, bits: int) -> bool:
     """A quick test: false only if no choice of inputs makes the write and the load share a cell."""
     write, (key, _, cell) = writer.write, load.args
-    if write.cell == cell:
-        return True
+    if write.cell == cell or not bits & writer.bits:
+        return bool(bits & writer.bits)
     if not (sources_of(write.key) | sources_of(key)) & Source.CHOSEN:
         return False
     if not (sources_of(write.key) & sources_of(key) & Source.HASH):

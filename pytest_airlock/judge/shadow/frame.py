@@ -3,12 +3,13 @@
 from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, NamedTuple
 
+from pytest_airlock.judge.code.functions import selectors_of
 from pytest_airlock.judge.code.program import Program
 from pytest_airlock.judge.effect import Event
 from pytest_airlock.judge.shadow.blocks import STOPPED, Failure, Label, blocks_of
 from pytest_airlock.judge.shadow.buffer import Buffer
 from pytest_airlock.judge.shadow.terms import OPERATIONS, Source, Term, Value, concrete, sources_of
-from pytest_airlock.judge.shadow.transaction import Access, Branch, Outcall, Site
+from pytest_airlock.judge.shadow.transaction import FALLBACK, Access, Branch, Outcall, Site
 from pytest_airlock.judge.shadow.world import CODE, ETHER, TRANSIENT
 from pytest_airlock.judge.standards import ADDRESS_MASK
 
@@ -55,6 +56,8 @@ class Frame:
         self.output = Buffer()
         self.succeeded = False
         selector = bytes(message.data.data[:4])
+        if watched and selector not in selectors_of(self.program):
+            selector = FALLBACK
         self.entry: Hashable = (selector, "self") if concrete(message.caller) == message.address else selector
         self._hits: dict[int, int] = {}
 

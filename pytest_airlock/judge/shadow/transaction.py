@@ -13,6 +13,9 @@ from pytest_airlock.judge.shadow.world import Cell, State
 NESTED_POSITIONS = 8
 """Transaction i has position 8i, and the calls made in its callback have the positions after that."""
 
+FALLBACK = b"fallback"
+"""The `Site.entry` of every call whose selector the code does not list."""
+
 FORCED = frozenset({"hash", "foreign", "codehash", "jump"})
 """Fields of `Tx.given` that no sender can really choose."""
 

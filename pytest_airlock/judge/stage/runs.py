@@ -93,7 +93,7 @@ class Stage:
         self.machine, self.cast, self.pointer = machine, cast, pointer
         self.ledger = Ledger(machine, cast)
         self.program = machine.world.program(machine.implementation)
-        self.selectors = frozenset(selectors_of(self.program))
+        self.selectors = selectors_of(self.program)
         self.older_selectors: frozenset[bytes] = frozenset()
         """Those of the implementation that this one replaces."""
         self.listener: Callable[[Run], None] = lambda run: None
