@@ -132,6 +132,15 @@ def test_a_provider_that_never_answers_is_given_up_on_and_left_out_of_the_queue(
     assert stalled.round_trips == 1
 
 
+def test_a_provider_that_dawdles_cannot_hold_back_a_veto(world, stand_in):
+    # Each reply comes within the request timeout.
+    proposal, dawdling = world.propose("evil-mint"), stand_in(world.chain, latency=1.4)
+    oracle = world.oracle(dawdling, stand_in(world.chain), stand_in(world.chain), depth="bounded", request_timeout=1.5)
+    assert isinstance(oracle.settle(proposal.id).answers["a"], str)
+    assert "eth_simulateV1" not in dawdling.methods
+    assert world.ruled(proposal) == [Rule.TOTAL_SUPPLY]
+
+
 def test_providers_are_asked_at_the_same_time(world, stand_in):
     meeting = threading.Barrier(3, timeout=20)
     providers = [stand_in(world.chain, before=lambda method, _: "Block" in method and meeting.wait()) for _ in range(3)]

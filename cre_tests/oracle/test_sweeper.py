@@ -120,6 +120,7 @@ def test_approved_init_data_is_run_and_judged(world):
     world.airlock.approve(data_key(keccak(world.chain.code(candidate)), keccak(data)))
     verdict = world.oracle().judge(world.airlock.propose_upgrade(candidate, data).id)
     assert verdict.rule in (Rule.OWNER, Rule.STATE_PRESERVED)
+    assert any(world.chain.accounts[9] in str(finding) for finding in verdict.findings)
 
 
 def test_the_receivers_removal_clears_once_the_contract_bars_its_veto(world):

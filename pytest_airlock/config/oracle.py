@@ -58,7 +58,7 @@ class OracleConfig(Section):
     sim_requests: int = Field(default=2, ge=1, le=4)
 
     request_timeout: float = Field(default=10, gt=0, le=600)
-    answer_timeout: float = Field(default=120, gt=0, le=3600)
+    answer_timeout: float = Field(default=300, gt=0, le=3600)
     veto_margin_blocks: int = Field(default=5, ge=1)
     poll_seconds: float = Field(default=2, gt=0, le=600)
     sweep_seconds: float = Field(default=60, gt=0, le=86_400)

@@ -1,5 +1,6 @@
 """The nodes and their providers: one proposal in, at most one agreed verdict out."""
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -7,10 +8,11 @@ from pytest_airlock.config.oracle import OracleConfig
 from pytest_airlock.errors import InputError
 from pytest_airlock.judge.verdict import Verdict
 from pytest_airlock.oracle import quorum
-from pytest_airlock.oracle.examination import Case, Examiner
+from pytest_airlock.oracle.examination import Case, Examiner, ForkAt
 from pytest_airlock.oracle.providers import Provider, ask
 from pytest_airlock.oracle.quorum import Answer
 from pytest_airlock.stack.proposals import Kind
+from pytest_airlock.stack.reading import AirlockReader
 
 _MOST_REMEMBERED = 1_000
 
@@ -54,9 +56,16 @@ class Panel:
 
     def _ask(self, case: Case, answers: dict[str, Answer], providers: Sequence[Provider]) -> None:
         silent = [provider for provider in providers if not isinstance(answers.get(provider.label), Verdict)]
-        answers |= ask(
-            silent, lambda reader, fork_at: self._examiner.examine(reader, case, fork_at), self._config.answer_timeout
-        )
+
+        def patience(so_far: Mapping[str, Answer]) -> float:
+            """No later answer can undo a veto, so a provider cannot stall one until the proposal runs."""
+            verdict = self._decide({**answers, **so_far}, out_of_time=False).verdict
+            return self._config.request_timeout if verdict is not None and verdict.rule else math.inf
+
+        def examine(reader: AirlockReader, fork_at: ForkAt) -> Verdict:
+            return self._examiner.examine(reader, case, fork_at)
+
+        answers |= ask(silent, examine, self._config.answer_timeout, patience=patience)
 
     def _decide(self, given: Mapping[str, Answer], *, out_of_time: bool) -> Ruling:
         answers = {provider.label: given.get(provider.label, provider.last_failure) for provider in self.providers}

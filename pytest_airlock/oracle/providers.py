@@ -1,10 +1,12 @@
 """Asking the providers, all at once, without letting one that hangs or talks nonsense hold up the rest."""
 
+import math
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from functools import partial
+from queue import Empty, SimpleQueue
 
 from pytest_airlock.chain.anvil import Anvil
 from pytest_airlock.chain.chain import Chain
@@ -64,48 +66,50 @@ class Provider:
         self.reader = self._new_reader()  # what the old one has cached may be wrong
 
 
-def ask(providers: Sequence[Provider], question: Question, timeout: float) -> Mapping[str, Answer]:
+def ask(
+    providers: Sequence[Provider],
+    question: Question,
+    timeout: float,
+    *,
+    patience: Callable[[Mapping[str, Answer]], float] = lambda _: math.inf,
+) -> Mapping[str, Answer]:
+    """Given the answers so far, `patience` says how many more seconds the rest are worth."""
     if len(providers) == 1 and providers[0].local:
         # Nothing here can lie or hang, so an error is the caller's to see.
         return {providers[0].label: providers[0].answer(question, ExitStack())}
 
-    attempts = [_Attempt(provider, question) for provider in providers]
-    deadline = time.monotonic() + timeout
-    try:
-        for attempt in attempts:
-            attempt.start()
-        for attempt in attempts:
-            attempt.join(max(deadline - time.monotonic(), 0))
-        return {attempt.provider.label: attempt.conclude(timeout) for attempt in attempts}
-    finally:
-        for attempt in attempts:
-            attempt.forks.close()
+    forks = {provider: ExitStack() for provider in providers}
+    arrivals: SimpleQueue[tuple[Provider, Answer]] = SimpleQueue()
+    answers: dict[str, Answer] = {}
 
-
-class _Attempt(threading.Thread):
-    """A daemon, so that one which never ends can be left behind. Closing its fork ends most."""
-
-    def __init__(self, provider: Provider, question: Question) -> None:
-        super().__init__(daemon=True)
-        self.provider, self._question = provider, question
-        self.forks = ExitStack()
-        self._outcome: tuple[Answer, float] | None = None
-
-    def run(self) -> None:
-        began = time.monotonic()
-        answer: Answer
+    def attempt(provider: Provider) -> None:
         try:
-            answer = self.provider.answer(self._question, self.forks)
+            arrivals.put((provider, provider.answer(question, forks[provider])))
         except Exception as error:
             # A lying provider can provoke any error at all.
-            answer = explain(error)
-        self._outcome = answer, time.monotonic() - began
+            arrivals.put((provider, explain(error)))
 
-    def conclude(self, timeout: float) -> Answer:
-        answer, seconds = self._outcome or (f"no verdict within {timeout:g} s", timeout)
+    def record(provider: Provider, answer: Answer) -> None:
+        answers[provider.label] = answer
         if isinstance(answer, str):
-            self.provider.note_failure(answer, seconds)
-        return answer
+            provider.note_failure(answer, time.monotonic() - began)
+
+    began = time.monotonic()
+    deadline = began + timeout
+    try:
+        for provider in providers:
+            # A daemon, so that one which never ends can be left behind. Closing its fork ends most.
+            threading.Thread(target=attempt, args=[provider], daemon=True).start()
+        while len(answers) < len(providers):
+            record(*arrivals.get(timeout=max(deadline - time.monotonic(), 0)))
+            deadline = min(deadline, time.monotonic() + patience(answers))
+    except Empty:
+        for provider in [provider for provider in providers if provider.label not in answers]:
+            record(provider, f"no verdict within {deadline - began:.0f} s")
+    finally:
+        for stack in forks.values():
+            stack.close()
+    return {provider.label: answers[provider.label] for provider in providers}
 
 
 def explain(error: Exception) -> str:
