@@ -64,7 +64,7 @@ def test_events_by_name(anvil, token, shop):
     alice, bob = anvil.accounts[:2]
     receipt = token.transfer(bob, 5)
     assert receipt.assert_emitted("Transfer", alice, bob, 5).address == token.address
-    assert receipt.assert_emitted("Transfer", from_=alice)["value"] == 5
+    assert receipt.assert_emitted("Transfer", from_=alice.lower())["value"] == 5
     with pytest.raises(AssertionError, match=r"Transfer\(from=accounts\[0\], to=accounts\[1\], value=5\)"):
         receipt.assert_emitted("Transfer", value=6)
     (noted,) = shop.note("sale", (bob, 1, [])).events("Noted")

@@ -1,5 +1,7 @@
 import base64
 import json
+import ssl
+import subprocess
 
 import pytest
 
@@ -37,12 +39,15 @@ def refusing(times, message, **details):
 )
 def test_a_passing_refusal_is_tried_again_alone(anvil, stand_in, message, code):
     provider = stand_in(anvil, before=refusing(2, message, code=code))
-    assert HttpRpc(provider.url).batch([("net_version", ()), ("eth_chainId", ())]) == ["31337", "0x7a69"]
+    assert HttpRpc(provider.url).batch([("net_version", ()), ("eth_chainId", ())]) == [
+        str(anvil.chain_id),
+        hex(anvil.chain_id),
+    ]
     assert provider.methods.count("net_version") == 1
 
 
 def test_a_lasting_rate_limit_is_named(anvil, stand_in):
-    assert HttpRpc(stand_in(anvil, rate_limited=2).url).call("eth_chainId") == "0x7a69"
+    assert HttpRpc(stand_in(anvil, rate_limited=2).url).call("eth_chainId") == hex(anvil.chain_id)
     for provider in (stand_in(anvil, rate_limited=99), stand_in(anvil, before=refusing(99, "rate limit"))):
         with pytest.raises(OutageError, match="rate limiting") as caught:
             HttpRpc(provider.url).batch([("net_version", ()), ("eth_chainId", ())])
@@ -87,6 +92,26 @@ def test_a_login_in_the_url_becomes_basic_auth(anvil, stand_in):
     provider = stand_in(anvil)
     HttpRpc(provider.url.replace("//", "//me:p%40ss@")).call("eth_chainId")
     assert provider.last_headers["Authorization"] == "Basic " + base64.b64encode(b"me:p@ss").decode()
+
+
+def test_https_needs_a_trusted_certificate(anvil, stand_in, tmp_path, monkeypatch):
+    command = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=stand-in -addext"
+    subprocess.run([*command.split(), "subjectAltName=IP:127.0.0.1"], cwd=tmp_path, check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(tmp_path / "cert", tmp_path / "key")
+    url = stand_in(anvil, tls=tls).url
+    with pytest.raises(OutageError, match="certificate verify failed"):
+        HttpRpc(url).call("eth_chainId")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "cert"))
+    assert HttpRpc(url).call("eth_chainId") == hex(anvil.chain_id)
+
+
+def test_a_proxy_from_the_environment_is_used(anvil, stand_in, monkeypatch):
+    proxy = stand_in(anvil)
+    monkeypatch.setenv("http_proxy", proxy.url.partition("/v2")[0])
+    monkeypatch.setenv("no_proxy", "localhost")
+    assert HttpRpc("http://provider.invalid/").call("eth_chainId") == hex(anvil.chain_id)
+    assert proxy.last_headers["Host"] == "provider.invalid"
 
 
 @pytest.mark.parametrize("url", ["wss://host/KEY", "https://", "http://host:port/KEY", "http://[KEY"])

@@ -1,4 +1,5 @@
 import re
+import shutil
 import subprocess
 import sys
 
@@ -92,7 +93,7 @@ def remote_worker(pytester):
         server.kill()
 
 
-def test_workers_share_one_block_one_build_and_one_table(pytester, sepolia, remote_worker):
+def test_workers_share_one_block_one_build_and_one_table(pytester, sepolia, remote_worker, tmp_path):
     copy_sample(pytester.path)
     (pytester.path / "src/New.sol").write_text("contract New {}")
     sepolia.before = lambda method, _: sepolia.anvil.mine() if method == "eth_chainId" else None
@@ -107,7 +108,8 @@ def test_workers_share_one_block_one_build_and_one_table(pytester, sepolia, remo
             foundry.deploy("New")
             record(request, Entry(Verdict(rule=None, depth=Depth.BOUNDED), f"block{anvil.fork.block}-pid{anvil.pid}"))
     """)
-    result = pytester.runpytest_subprocess("--dist", "each", "--tx", "popen", "--tx", remote_worker, timeout=120)
-    result.assert_outcomes(passed=2)
+    remote = f"{remote_worker}//chdir={shutil.copytree(pytester.path, tmp_path / 'remote')}"
+    result = pytester.runpytest_subprocess("--dist", "each", "--tx", "2*popen", "--tx", remote, timeout=120)
+    result.assert_outcomes(passed=3)
     blocks, pids = zip(*re.findall(r"block(\d+)-pid(\d+)", result.stdout.str()), strict=True)
-    assert (len(set(blocks)), len(set(pids)), sepolia.methods.count("eth_chainId")) == (1, 2, 1)
+    assert (len(set(blocks)), len(set(pids)), sepolia.methods.count("eth_chainId")) == (1, 3, 1)

@@ -28,7 +28,7 @@ def test_the_idle_plugin_starts_and_imports_nothing(pytester):
             assert not set("{HEAVY} pytest_airlock.chain pytest_airlock.judge".split()) & set(sys.modules)
         """,
     )
-    pytester.runpytest_subprocess("-p", "watcher").assert_outcomes(passed=1)
+    pytester.runpytest_subprocess("-p", "watcher", "-W", "error").assert_outcomes(passed=1)
 
 
 def is_running(pid):

@@ -31,7 +31,7 @@ class Refusal(Exception):
 class StandInProvider:
     """Every setting is an attribute, and may be changed while it runs. `url` holds SECRET."""
 
-    def __init__(self, anvil, **settings):
+    def __init__(self, anvil, *, tls=None, **settings):
         self.anvil = anvil
         self.latency = 0.0  # seconds for each HTTP request
         self.rate_limited = 0  # answer this many more HTTP requests with 429
@@ -57,7 +57,9 @@ class StandInProvider:
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.provider = self
         self._server.handle_error = lambda *_: None  # clients hang up on purpose
-        self.url = f"http://127.0.0.1:{self._server.server_port}/v2/{SECRET}"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self._server.server_port}/v2/{SECRET}"
         threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
 
     @property

@@ -30,6 +30,13 @@ class Busy(OutageError):
         self.is_rate_limit, self.retry_after = is_rate_limit, retry_after
 
 
+class TooManyCalls(Exception):
+    """A batch was refused for its size."""
+
+    def __init__(self, *, is_lasting: bool) -> None:
+        self.is_lasting = is_lasting
+
+
 class Endpoint:
     def __init__(self, url: str, *, timeout: float) -> None:
         __tracebackhide__ = True
@@ -49,8 +56,8 @@ class Endpoint:
         ) | {"Content-Type": "application/json"}
         self._pool = _pool_for(parts)
 
-    def post(self, requests: list[dict[str, Any]]) -> list[dict[str, Any]] | None:
-        """A well-formed reply for each request, in order. None means that the batch was refused as a batch."""
+    def post(self, requests: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        """A well-formed reply for each request, in order."""
         __tracebackhide__ = True
         response, body = self._send(orjson.dumps(requests if len(requests) > 1 else requests[0]))
         try:
@@ -76,7 +83,9 @@ class Endpoint:
         if len(requests) > 1 and response.status != 401 and (replies or response.status in (400, 413)):
             by_id = {repr(reply.get("id")): reply for reply in replies if not _refuses_batch(reply)}
             matched = [by_id[key] for request in requests if (key := repr(request["id"])) in by_id]
-            return matched if len(matched) == len(requests) else None
+            if len(matched) < len(requests):
+                raise TooManyCalls(is_lasting=True)
+            return matched
         advice = _ADVICE.get(response.status, "Is this a JSON-RPC endpoint?")
         raise OutageError(f"{self._shown} answered HTTP {response.status}{said or ' with no JSON-RPC reply'}. {advice}")
 

@@ -6,6 +6,7 @@ import shutil
 import signal
 import tempfile
 import threading
+import warnings
 from collections import deque
 from contextlib import suppress
 from pathlib import Path
@@ -39,6 +40,8 @@ class AnvilProcess:
     """It runs on a pty, so it gets SIGHUP when this process ends, however that happens."""
 
     def __init__(self, arguments: list[str], home: Path) -> None:
+        # Python 3.12 warns of any fork in a process with threads. This child only sets up its pty and calls exec.
+        warnings.filterwarnings("ignore", r".*use of forkpty\(\)", DeprecationWarning)
         self._child: Any = pexpect.spawn(
             str(foundry_tool("anvil")),
             ["--host", "127.0.0.1", "--port", "0", *arguments],

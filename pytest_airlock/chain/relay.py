@@ -8,7 +8,6 @@ import codecs
 import json
 import socket
 import threading
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -25,7 +24,6 @@ class Relay:
         self.last_failure: str | None = None
         """Why the latest read failed, if it did. anvil aborts when that happens while it mines."""
         self._upstream = upstream
-        self._workers = ThreadPoolExecutor(8)
         self._listener = socket.socket(socket.AF_UNIX)
         self._listener.bind(str(path))
         self._listener.listen()
@@ -38,7 +36,6 @@ class Relay:
         self._closed = True
         with suppress(OSError), socket.socket(socket.AF_UNIX) as waker:
             waker.connect(str(self._path))
-        self._workers.shutdown(wait=False, cancel_futures=True)
         self._upstream.close()
 
     def _accept(self) -> None:
@@ -59,7 +56,7 @@ class Relay:
                         requests.append(request)
                         text = text[end:]
                 if requests:
-                    self._workers.submit(self._answer, connection, requests)
+                    threading.Thread(target=self._answer, args=[connection, requests], daemon=True).start()
 
     def _answer(self, connection: socket.socket, requests: list[dict[str, Any]]) -> None:
         try:

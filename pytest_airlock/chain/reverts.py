@@ -1,11 +1,12 @@
 """A revert as an exception, and the assertion that expects one."""
 
+import re
 from dataclasses import dataclass
 from types import TracebackType
 from typing import Any
 
 from pytest_airlock.chain.catalog import Catalog
-from pytest_airlock.chain.primitives import selector, to_hex
+from pytest_airlock.chain.primitives import selector, to_address, to_hex
 from pytest_airlock.chain.values import struct
 from pytest_airlock.errors import AirlockError
 
@@ -126,4 +127,5 @@ def has_values(actual: Any, in_order: tuple[Any, ...], named: dict[str, Any]) ->
 
 
 def _comparable(value: Any) -> Any:
-    return getattr(value, "address", value)
+    value = getattr(value, "address", value)
+    return to_address(value) if isinstance(value, str) and re.fullmatch(r"0x[0-9a-fA-F]{40}", value) else value

@@ -178,23 +178,26 @@ class HttpRpc(Rpc):
         self._largest_batch = 100
 
     def exchange(self, payload: Any) -> Any:
+        from pytest_airlock.chain.endpoint import TooManyCalls
+
         __tracebackhide__ = True
         requests = payload if isinstance(payload, list) else [payload]
         replies: list[dict[str, Any]] = []
-        while len(replies) < len(requests):
-            part = requests[len(replies) : len(replies) + self._largest_batch]
-            if answers := self._patiently(part):
-                replies += answers
-            else:
-                self._largest_batch = len(part) // 2
+        size = self._largest_batch
+        while part := requests[len(replies) : len(replies) + size]:
+            try:
+                replies += self._patiently(part)
+            except TooManyCalls as refusal:
+                size = len(part) // 2
+                if refusal.is_lasting:
+                    self._largest_batch = size
         return replies if isinstance(payload, list) else replies[0]
 
     def close(self) -> None:
         self._endpoint.close()
 
-    def _patiently(self, requests: list[dict[str, Any]]) -> list[dict[str, Any]] | None:
-        """A reply for each request, or None if the provider will not take so many at once."""
-        from pytest_airlock.chain.endpoint import Busy
+    def _patiently(self, requests: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        from pytest_airlock.chain.endpoint import Busy, TooManyCalls
 
         __tracebackhide__ = True
         replies: dict[int, dict[str, Any]] = {}
@@ -205,13 +208,11 @@ class HttpRpc(Rpc):
                 answers = self._endpoint.post(waiting)
             except Busy as busy:
                 if busy.is_rate_limit and len(waiting) > 1 and attempt == min(1, self._retries):
-                    return None  # the batch alone may be over the limit
+                    raise TooManyCalls(is_lasting=False) from None  # the batch alone may be over the limit
                 if is_last:
                     raise OutageError(f"{busy} Tried {attempt + 1} times.") from None
                 pause = max(pause, busy.retry_after)
             else:
-                if answers is None:
-                    return None
                 replies.update((id(request), answer) for request, answer in zip(waiting, answers, strict=True))
                 waiting = [request for request in waiting if _is_transient(replies[id(request)])]
                 if not waiting or is_last:

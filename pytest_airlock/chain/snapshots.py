@@ -1,5 +1,6 @@
 """Going back. `evm_revert` restores state and blocks; the node's settings and its pool are restored here."""
 
+import time
 from dataclasses import dataclass
 from typing import Any
 
@@ -54,7 +55,7 @@ def take(rpc: IpcRpc, *, mines_for_web3: bool) -> Snapshot:
 def restore(rpc: Rpc, snapshot: Snapshot) -> None:
     wanted, now = snapshot.settings, Settings.parse(rpc.gather(_SETTINGS))
     if now.automine or now.mining_interval:
-        rpc.call("evm_setIntervalMining", 0)  # a running miner races with the revert
+        _stop_mining(rpc)
     if now.pool != {"pending": {}, "queued": {}}:
         rpc.call("anvil_dropAllTransactions")
     if rpc.batch([("evm_revert", [snapshot.id])]) != [True]:  # false or an error, by how the snapshot was lost
@@ -82,6 +83,20 @@ def restore(rpc: Rpc, snapshot: Snapshot) -> None:
         rpc.call("evm_setIntervalMining", wanted.mining_interval)
     elif wanted.automine:
         rpc.call("evm_setAutomine", True)
+
+
+def _stop_mining(rpc: Rpc) -> None:
+    """A block that anvil's own miner has begun could land after a revert. Mining one of ours waits for it."""
+
+    def mine() -> int:
+        rpc.call("evm_mine")
+        return int(rpc.call("eth_blockNumber"), 16)
+
+    rpc.call("evm_setIntervalMining", 0)
+    before, after = -2, mine()
+    while after != before + 1:
+        time.sleep(0.01)
+        before, after = after, mine()
 
 
 def _resending(rpc: Rpc, transaction: dict[str, Any]) -> Request:

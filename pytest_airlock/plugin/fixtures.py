@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
     from pytest_airlock.toolchain.project import Project
 
 _RUNNING = pytest.StashKey[dict["Fork | None", "Anvil"]]()
+_SHOWS_PROGRESS = pytest.StashKey[bool]()
 _PROJECT = pytest.StashKey["Project | None"]()
 
 
@@ -97,9 +100,6 @@ def plain_failures() -> Iterator[None]:
         raise pytest.fail.Exception(str(error), pytrace=False) from None
 
 
-_SHOWS_PROGRESS = pytest.StashKey[bool]()
-
-
 def show_progress(config: pytest.Config) -> None:
     """From now on, slow first-time steps are announced on the terminal, past pytest's capture."""
     from pytest_airlock.toolchain.progress import announcing_to
@@ -108,10 +108,14 @@ def show_progress(config: pytest.Config) -> None:
         return
     config.stash[_SHOWS_PROGRESS] = True
 
+    one_at_a_time = threading.Lock()
+
     def show(message: str) -> None:
         terminal, capture = map(config.pluginmanager.get_plugin, ("terminalreporter", "capturemanager"))
-        with capture.global_and_fixture_disabled() if capture else ExitStack():
-            if terminal:
+        with one_at_a_time, capture.global_and_fixture_disabled() if capture else ExitStack():
+            if hasattr(config, "workerinput") or not terminal:  # an xdist worker's stdout goes nowhere
+                print(f"airlock: {message}", file=sys.stderr, flush=True)
+            else:
                 terminal.write_line(f"airlock: {message}")
                 terminal.flush()
 
