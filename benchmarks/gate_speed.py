@@ -18,6 +18,7 @@ from cre_tests.gate.world import OZ5, artifact, initialize, new, project, transp
 from cre_tests.support.provider import StandInProvider
 from pytest_airlock.chain.abi import calldata
 from pytest_airlock.chain.anvil import Anvil
+from pytest_airlock.judge.discovery.proxies import IMPLEMENTATION_SLOT
 
 _TOOLS = Path(sys.executable).parent
 _AIRDROP = 500
@@ -28,6 +29,8 @@ def crowded_proxy(chain: Anvil, holders: int) -> str:
     proxy = new(chain, f"{OZ5}/TransparentUpgradeableProxy", new(chain, "Crowded"), chain.accounts[0], initialize())
     for first in range(0, holders, _AIRDROP):
         chain.send(proxy, calldata("airdrop(uint256,uint256)", first, _AIRDROP))
+    chain.set_storage(proxy, IMPLEMENTATION_SLOT, int(new(chain, "Plain"), 16))  # the airdrop was only set-up
+    chain.mine()
     return proxy
 
 
