@@ -42,13 +42,14 @@ class AnvilProcess:
     def __init__(self, arguments: list[str], home: Path) -> None:
         # Python 3.12 warns of any fork in a process with threads. This child only sets up its pty and calls exec.
         warnings.filterwarnings("ignore", r".*use of forkpty\(\)", DeprecationWarning)
-        self._child: Any = pexpect.spawn(
+        spawn: Any = pexpect.spawn  # its stubs lack `ptyproc`
+        self._child = spawn(
             str(foundry_tool("anvil")),
             ["--host", "127.0.0.1", "--port", "0", *arguments],
             cwd=str(home),
             env={**os.environ, "HOME": str(home), "NO_COLOR": "1"},
             use_poll=True,
-            preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),  # type: ignore[arg-type]  # undoes nohup
+            preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),  # undoes nohup
         )
         os.set_inheritable(self._child.child_fd, False)  # a child that held the pty open would keep anvil alive
         self._child.ptyproc.delayafterclose = 0

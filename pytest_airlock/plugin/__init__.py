@@ -1,12 +1,13 @@
 """The pytest plugin. pytest imports it on every run, so its modules import the rest only when it is used."""
 
-# Each comes after those that it imports, or pytest warns that it cannot rewrite their assertions.
-pytest_plugins = [
-    "pytest_airlock.plugin.forks",
-    "pytest_airlock.plugin.isolation",
-    "pytest_airlock.plugin.fixtures",
-    "pytest_airlock.plugin.summary",
-    "pytest_airlock.plugin.forge_tests",
-    "pytest_airlock.plugin.gate",
-    "pytest_airlock.plugin.stack",
-]
+from importlib import import_module
+
+import pytest
+
+_MODULES = ("forks", "isolation", "fixtures", "summary", "forge_tests", "gate", "stack")
+
+
+def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
+    # For each name in `pytest_plugins`, pytest would search every installed package's entry points again.
+    for name in _MODULES:
+        pluginmanager.register(import_module(f"{__name__}.{name}"))
