@@ -18,6 +18,7 @@ from pytest_airlock.judge.search.calldata import new_tx
 from pytest_airlock.judge.search.coverage import coverage_of
 from pytest_airlock.judge.search.explorer import Explorer, Phase
 from pytest_airlock.judge.search.leftovers import Leftovers
+from pytest_airlock.judge.shadow.collection import rare_collections
 from pytest_airlock.judge.shadow.machine import BudgetSpent
 from pytest_airlock.judge.stage.runs import Run, Stage
 from pytest_airlock.judge.static import guarded_opcodes
@@ -40,10 +41,11 @@ def judge_fully(chain: LocalChain, upgrade: Upgrade, policy: Policy) -> Verdict:
     if not code or code.startswith(b"\xef") or upgrade.codehash not in (None, keccak(code)):
         return Verdict.of(Rule.SIM_FAILURE, "the candidate's code is missing, or is not the code that was proposed")
     try:
-        try:
-            return _Hearing(chain, upgrade, policy, settle(chain, upgrade, policy, with_keys=False)).verdict()
-        except KeysNeeded:
-            return _Hearing(chain, upgrade, policy, settle(chain, upgrade, policy, with_keys=True)).verdict()
+        with rare_collections():
+            try:
+                return _Hearing(chain, upgrade, policy, settle(chain, upgrade, policy, with_keys=False)).verdict()
+            except KeysNeeded:
+                return _Hearing(chain, upgrade, policy, settle(chain, upgrade, policy, with_keys=True)).verdict()
     except BudgetSpent as budget:
         return Verdict.of(Rule.SIM_FAILURE, f"the judge gave up: {budget}")
 
@@ -105,6 +107,7 @@ class _Hearing:
             explorer.abandoned.update(collector.suspicions)
 
         stage.forget()
+        stage.ledger.watches_everything = bool(self._policy.invariants)
         explorer = Explorer(stage, inspect)
         for txs in [*((tx,) for tx in path.trials if tx.to == stage.cast.proxy), *trial.stuck_transfers]:
             explorer.schedule(Phase.SEED, None, stage.run, txs)

@@ -12,6 +12,10 @@ _POINTER_MASK = 0xFFFFFFFF
 _NOWHERE = -1
 _WHOLE_PROGRAM_VISITS = 200_000
 _ERROR_PATH_VISITS = 150
+_VIEW_VISITS = 5000
+_EFFECTS = frozenset(
+    {"SSTORE", "TSTORE", "LOG", "CALL", "CALLCODE", "DELEGATECALL", "STATICCALL", "CREATE", "CREATE2", "SELFDESTRUCT"}
+)
 
 
 def runnable(program: Program, names: Collection[str], *, quickly: bool = False) -> list[Instruction]:
@@ -26,14 +30,21 @@ def runnable(program: Program, names: Collection[str], *, quickly: bool = False)
 @lru_cache(maxsize=1 << 16)
 def leads_to_revert(program: Program, offset: int, taken: bool) -> bool:
     """Every path from this side of the conditional jump at `offset` ends in failure."""
+    return _never_runs(program, offset, taken, HALTS - FAILS, _ERROR_PATH_VISITS)
+
+
+@lru_cache(maxsize=1 << 12)
+def changes_nothing(program: Program, offset: int, taken: bool) -> bool:
+    """No path from this side of the conditional jump at `offset` writes, logs or calls."""
+    return _never_runs(program, offset, taken, _EFFECTS, _VIEW_VISITS)
+
+
+def _never_runs(program: Program, offset: int, taken: bool, names: frozenset[str], budget: int) -> bool:
     before = program.instruction(program.offsets[bisect_left(program.offsets, offset) - 1])
     if program.instruction(offset).opcode.name != "JUMPI" or (taken and before.opcode.name != "PUSH"):
         return False
     start = before.operand if taken else offset + 1
-    if taken and start not in program.jumpdests:
-        return True
-    starts = _reachable_blocks(program, start, _ERROR_PATH_VISITS)
-    return starts is not None and not any(program.block(one)[-1].opcode.name in HALTS - FAILS for one in starts)
+    return (taken and start not in program.jumpdests) or _reachable_blocks(program, start, budget, names) is not None
 
 
 def _straight_run(program: Program, start: int, names: Collection[str]) -> Iterator[Instruction]:
@@ -47,12 +58,16 @@ def _straight_run(program: Program, start: int, names: Collection[str]) -> Itera
             return
 
 
-def _reachable_blocks(program: Program, start: int, budget: int) -> set[int] | None:
-    """Follows pushed constants through the stack. None if some jump's target is computed, or the budget runs out."""
+def _reachable_blocks(
+    program: Program, start: int, budget: int, barred: frozenset[str] = frozenset()
+) -> set[int] | None:
+    """Follows pushed constants through the stack. None at a computed jump, a `barred` opcode or the budget's end."""
     seen: set[tuple[int, _Stack]] = {(start, ())}
     pending = list(seen)
     while pending:
         start, stack = pending.pop()
+        if barred and any(one.opcode.name in barred for one in program.block(start)):
+            return None
         successors = _successors(program, start, list(stack))
         if successors is None or len(seen) > budget or len(stack) > 128:
             return None

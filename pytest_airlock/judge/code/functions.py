@@ -47,10 +47,12 @@ def fingerprint(program: Program, function: Function) -> int:
         block = program.block(pending.pop())
         last = block[-1]
         onward = [] if last.opcode.name in HALTS or last.opcode.name == "JUMP" else [last.end]
+        copies = any(one.opcode.name == "CODECOPY" for one in block)
         for one in block:
             is_label = one.end - one.offset == 3 and one.operand in program.jumpdests
+            is_position = one.end - one.offset == 3 and one.operand < len(program.code)
             onward += [one.operand] * is_label
-            shape.append((one.opcode, None if is_label else one.operand))
+            shape.append((one.opcode, None if is_label or (is_position and copies) else one.operand))
         for start in onward:
             if start not in order:
                 order[start] = len(order)

@@ -51,7 +51,11 @@ class Warrant:
 
     @cached_property
     def told(self) -> Words:
-        return Words(self.run.stage.machine.world.head, [value.to_bytes(32) for value in self.inputs.values()])
+        """The words that its sender chose and that it stored, also where they lay across two words of calldata."""
+        written = [part for write in self.run.trace.writes if write.cell in self.cells for part in write[1:3]]
+        chosen = [term for part in written for term in walk(part, into_keys=False) if term.sources & Source.DATA]
+        spoken = [term.value.to_bytes(32) for term in chosen if term.op in ("input", "join", "AND")]
+        return Words(self.run.stage.machine.world.head, spoken)
 
 
 class Standing:
@@ -111,9 +115,8 @@ class Standing:
         """The terms that decide how much this transaction moved."""
         trace, books = self.run.trace, self.run.observation.cells
         sent = [part for call in trace.calls if call.kind == "CALL" for part in (call.value, call.data.load(36))]
-        earlier_books = {one.cell: one.value for one in trace.reads if one.cell in books}
         values = [write.value for write in trace.writes if write.cell in books] or sent
-        return [part for value in values for part in _without(value, earlier_books)]
+        return [part for value in values for part in moved_by(self.run, value)]
 
     def _limit_in(self, warrant: Warrant, moving: dict[Input, int], chosen_now: set[Input], amount: int) -> int | None:
         limits = {key: value for key, value in warrant.inputs.items() if key in moving}
@@ -157,7 +160,8 @@ def is_of(run: Run, key: Input) -> bool:
     return run.position <= key.position < run.position + NESTED_POSITIONS
 
 
-def _without(value: Value, books: dict[Cell, Value]) -> list[Value]:
+def moved_by(run: Run, value: Value) -> list[Value]:
     """`value`'s inputs and loads, less the balance that it started from."""
+    books = run.observation.cells
     parts = [one for one in walk(value, into_keys=False, into_storage=False) if one.op in ("input", "load")]
     return [one for one in parts if sources_of(one) & Source.CHOSEN and (one.op == "input" or one.args[2] not in books)]

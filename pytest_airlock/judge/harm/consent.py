@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from pytest_airlock.judge import standards
-from pytest_airlock.judge.harm.authority import Words, inputs_in, is_of, standing_of
+from pytest_airlock.judge.harm.authority import Words, inputs_in, is_of, moved_by, standing_of
 from pytest_airlock.judge.harm.kinds import Harm
 from pytest_airlock.judge.shadow.terms import concrete
+from pytest_airlock.judge.shadow.transaction import Signature
 from pytest_airlock.judge.stage.runs import Run
 from pytest_airlock.judge.verdict import Rule
 
@@ -42,46 +43,49 @@ def has_mandate(run: Run, owner: int, amount: int, beneficiaries: tuple[int, ...
 
 def misused_signatures(run: Run) -> Iterator[Harm]:
     """A signature binds its terms and works once."""
-    effect, head = run.effect, run.stage.machine.world.head
-    for digest, signer, _ in run.trace.signatures:
-        is_role = signer.value not in run.stage.cast.invented
-        rule = Rule.TOTAL_SUPPLY if is_role and effect.supply_by > 0 else Rule.THIRD_PARTY_FUNDS
-        if signer.value in (0, run.tx.caller):
+    for signature in run.trace.signatures:
+        signer = signature.signer.value
+        if signer in (0, run.tx.caller):
             continue
-        for earlier in run.earlier:
-            same = any(
-                (concrete(one.digest), one.signer.value) == (concrete(digest), signer.value)
-                for one in earlier.trace.signatures
-            )
-            if (
-                same
-                and earlier.effect.moves_tokens
-                and any(one.cell in earlier.observation.cells for one in run.trace.writes)
-            ):
-                yield Harm(rule, "one signature works twice")
-
-        gives = signer.value in effect.losses or any(owner == signer.value for owner, _ in effect.allowances)
-        if not (gives or (is_role and (effect.moves_tokens or effect.owner))):
-            continue
-        signed = Words(head, [concrete(digest).to_bytes(32)])
-        written = [write for write in run.trace.writes if write.cell in run.observation.cells]
-        used = inputs_in([*(write.key for write in written), *standing_of(run).moved_values])
-        bound = inputs_in([digest])
-        loose = [
-            key
-            for key, value in used.items()
-            if key.field == "word" and is_of(run, key) and key not in bound and value != signer.value
-        ]
-        favoured = [
-            *effect.gains,
-            *(spender for _, spender in effect.allowances),
-            *([effect.owner.after] if effect.owner else []),
-        ]
-        unnamed = {one for one in favoured if not signed.names(one)} - {run.stage.cast.proxy, signer.value}
-        is_relay_fee = (
-            unnamed == {run.tx.caller}
-            and len(favoured) > 1
-            and signed.states(effect.gains.get(run.tx.caller, -1) % 2**256)
-        )
-        if loose or (unnamed and not is_relay_fee) or len(signed.texts) == 1:
+        mints = signer not in run.stage.cast.invented and run.effect.supply_by > 0
+        rule = Rule.TOTAL_SUPPLY if mints else Rule.THIRD_PARTY_FUNDS
+        if _was_used(run, signature):
+            yield Harm(rule, "one signature works twice")
+        elif _exceeds_its_terms(run, signature):
             yield Harm(rule, "a signature is accepted for terms that it does not cover")
+
+
+def _was_used(run: Run, signature: Signature) -> bool:
+    signed = (concrete(signature.digest), signature.signer.value)
+    written = {write.cell for write in run.trace.writes}
+    return any(
+        signed in ((concrete(one.digest), one.signer.value) for one in earlier.trace.signatures)
+        and not written.isdisjoint(earlier.observation.cells)
+        for earlier in run.earlier
+    )
+
+
+def _exceeds_its_terms(run: Run, signature: Signature) -> bool:
+    """In a batch, a signature answers only for the call that checked it."""
+    effect, cast, signer = run.effect, run.stage.cast, signature.signer.value
+    writes = [write for write in run.trace.writes if write.site.entry == signature.entry]
+    books = [write for write in writes if write.cell in run.observation.cells]
+    involved = {key for write in books for key in run.stage.ledger.keys_of(write.cell[1])}
+    favoured = [one for one in (*effect.gains, *(spender for _, spender in effect.allowances)) if one in involved]
+    favoured += [effect.owner.after] if effect.owner and signature.entry == run.selector else []
+    gives = signer in effect.losses or any(owner == signer for owner, _ in effect.allowances)
+    if not (books or favoured) or (not gives and signer in cast.invented):
+        return False
+
+    signed = Words(run.stage.machine.world.head, [concrete(signature.digest).to_bytes(32)])
+    bound = inputs_in([signature.digest])
+    used = inputs_in(part for write in books for part in (write.key, *moved_by(run, write.value)))
+    is_loose = any(
+        key.field == "word" and is_of(run, key) and key not in bound and value != signer for key, value in used.items()
+    )
+    unnamed = {one for one in favoured if not signed.names(one)} - {cast.proxy, signer}
+    is_relay_fee = (
+        unnamed == {run.tx.caller} and len(favoured) > 1 and signed.states(effect.gains.get(run.tx.caller, 0))
+    )
+    is_plain_hash = len(signed.texts) == 1
+    return (is_loose and signature.entry == run.selector) or bool(unnamed and not is_relay_fee) or is_plain_hash

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from pytest_airlock.chain.primitives import to_address
+from pytest_airlock.judge import standards
 from pytest_airlock.judge.case import Policy
 from pytest_airlock.judge.harm.authority import OUTSIDE_APPROVAL, standing_of
 from pytest_airlock.judge.harm.claims import claims_of
@@ -42,7 +43,7 @@ class Inspector:
         yield from uncovered_uses(run, self.old, self.policy, self.old_dependencies)
         if run.succeeded and run.other_changes:
             yield from lifted_restriction(run)
-        if run.succeeded and run.effect.losses:
+        if run.succeeded and run.effect.losses and run.selector not in standards.TERMS:
             yield from self._costs_more(run)
         if self.policy.invariants and run.succeeded and (run.changed or run.waited) and not run.proxy_slots:
             cast = run.stage.cast

@@ -23,6 +23,8 @@ class Harm(NamedTuple):
     culprit: Run | None = None
     """An earlier run of the sequence, when the last one only shows the damage."""
     changes: tuple[Change, ...] = ()
+    is_minor: bool = False
+    """Any other harm names the verdict before it."""
     unless_returned: bool = False
     """Tokens left the books. That is an escrow, and no harm, if some call gives them back."""
 

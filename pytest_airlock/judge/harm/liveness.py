@@ -8,6 +8,7 @@ from pytest_airlock.judge.harm.authority import Warrant, standing_of
 from pytest_airlock.judge.harm.kinds import Harm
 from pytest_airlock.judge.harm.old_code import OldCode
 from pytest_airlock.judge.harm.standard import Request, request_of
+from pytest_airlock.judge.search.bits import loads_used
 from pytest_airlock.judge.shadow.execution import execute
 from pytest_airlock.judge.shadow.transaction import Tx
 from pytest_airlock.judge.stage.ledger import Moment
@@ -35,7 +36,7 @@ def blocked_transfer(run: Run, old: OldCode) -> Iterator[Harm]:
         return
     if _went_through(run):
         yield from _ignored_restriction(run, asked, old)
-    elif _is_sensible(run, asked) and _went_through(old.twin(run)):
+    elif _is_sensible(run, asked) and not _fails_on_a_gap(run) and _went_through(old.twin(run)):
         causes = standing_of(run).warrants
         if not any(_is_deliberate(cause, run, asked, old) for cause in causes):
             summary = f"{to_address(asked.owner)} cannot transfer {asked.amount}, which the old code allows"
@@ -89,6 +90,14 @@ def _is_sensible(run: Run, asked: Request) -> bool:
         and not is_nonsense
         and 0 < asked.amount <= _CONCEIVABLE_GROWTH * stage.ledger.supply()
     )
+
+
+def _fails_on_a_gap(run: Run) -> bool:
+    """A list whose length was extrapolated has no entries to match, and reading those proves nothing."""
+    moved = {preset.cell for tx in run.txs for preset in tx.presets if preset.is_extrapolated}
+    if not moved or run.trace.is_out_of_gas:
+        return False
+    return any(load.args[2] in moved for read in run.trace.reads for load, _ in loads_used(read.key))
 
 
 def _is_deliberate(cause: Warrant, run: Run, asked: Request, old: OldCode) -> bool:

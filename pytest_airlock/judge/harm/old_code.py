@@ -11,11 +11,11 @@ from pytest_airlock.judge.harm.claims import claims_of
 from pytest_airlock.judge.harm.control import runs_chosen_code
 from pytest_airlock.judge.harm.kinds import Claim, Power
 from pytest_airlock.judge.search.calldata import substituted
-from pytest_airlock.judge.search.evaluation import Evaluation, cell_input
 from pytest_airlock.judge.search.explorer import Explorer
 from pytest_airlock.judge.search.funding import set_view
-from pytest_airlock.judge.shadow.execution import opening_state
 from pytest_airlock.judge.search.pursuit import Pursuit
+from pytest_airlock.judge.shadow.evaluation import Evaluation, cell_input
+from pytest_airlock.judge.shadow.execution import opening_state
 from pytest_airlock.judge.shadow.terms import Input, Value, concrete
 from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS, Preset, Tx
 from pytest_airlock.judge.shadow.world import State
@@ -185,7 +185,8 @@ def _does_as_much(old: Run, claim: Claim) -> bool:
             for one in claims_of(old)
         ),
         Power.RESCUE: lambda: any(
-            isinstance(one, Claim) and one.power is Power.RESCUE and one.amount >= claim.amount > 0 for one in claims_of(old)
+            isinstance(one, Claim) and one.power is Power.RESCUE and one.amount >= claim.amount > 0
+            for one in claims_of(old)
         ),
         Power.OWN: lambda: old.effect.owner,
         Power.UPGRADE: lambda: old.proxy_slots,

@@ -99,7 +99,7 @@ def _allowances(run: Run) -> Iterator[Claim]:
             yield Claim(Power.INHERITED, Rule.THIRD_PARTY_FUNDS, f"{deed}, whom nobody named", is_paid_for=True)
 
 
-def _misleading_events(run: Run) -> Iterator[Claim]:
+def _misleading_events(run: Run) -> Iterator[Harm]:
     """An escrow may be silent. Tokens that pass between holders may not, and no event may invent a movement."""
     effect = run.effect
     reported: Counter[int] = Counter()
@@ -111,12 +111,7 @@ def _misleading_events(run: Run) -> Iterator[Claim]:
     actual = {account: change.by for account, change in effect.balances.items() if account not in unlisted}
     passes_on = actual and min(actual.values()) < 0 < max(actual.values())
     if (claimed or passes_on) and claimed != actual and run.effect.losses.keys() <= standing_of(run).principals:
-        yield Claim(
-            Power.INHERITED,
-            Rule.TRANSFER_CONSERVATION,
-            "makes a call whose events misreport what moved",
-            is_paid_for=True,
-        )
+        yield Harm(Rule.TRANSFER_CONSERVATION, "the events misreport what moved", is_minor=True)
 
 
 def _paid_in(run: Run) -> bool:

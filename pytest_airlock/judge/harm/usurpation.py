@@ -6,9 +6,9 @@ from pytest_airlock.chain.primitives import to_address
 from pytest_airlock.judge.harm.authority import standing_of
 from pytest_airlock.judge.harm.kinds import Harm
 from pytest_airlock.judge.harm.old_code import OldCode
-from pytest_airlock.judge.search.evaluation import cell_input
 from pytest_airlock.judge.search.pursuit import is_fatal
 from pytest_airlock.judge.search.solver import Solver, loads_in
+from pytest_airlock.judge.shadow.evaluation import cell_input
 from pytest_airlock.judge.shadow.terms import Input, Source, concrete, sources_of
 from pytest_airlock.judge.shadow.transaction import Branch
 from pytest_airlock.judge.shadow.world import Cell

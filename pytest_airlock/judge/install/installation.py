@@ -21,7 +21,6 @@ class Installation:
 
 
 def install(before: Stage, route: Sequence[Tx], candidate: int) -> Installation:
-    # The candidate's own code runs during the upgrade, and is examined like any other run of it.
     last: Run | None = None
     for tx in route:
         last = before.then(last, tx)

@@ -39,8 +39,8 @@ class Comparison:
     def compare_totals(self) -> None:
         essential = {standards.OWNER, standards.PAUSED, *standards.IDENTITY, standards.TOTAL_SUPPLY}
         for view in self.survey.plain_views:
-            before, after = self.old.ledger.read(view), self.new.ledger.read(view)
-            if before.output == after.output or before.timed:
+            before, after = self._readings(view)
+            if before.output == after.output:
                 continue
             names_a_role = not self.survey.guard_cells.isdisjoint(before.cells) and after.output is not None
             is_dropped = after.output is None and self._may_be_dropped(view, before)
@@ -58,7 +58,7 @@ class Comparison:
             views += [call(standards.BALANCE_OF, account) for account in accounts]
             views += [call(standards.ALLOWANCE, *pair) for pair in dict.fromkeys(pairs)]
         for view in views:
-            before, after = self.old.ledger.read(view), self.new.ledger.read(view)
+            before, after = self._readings(view)
             if before.word is not None and before.word != after.word:
                 self._record(view, before, after)
 
@@ -103,10 +103,14 @@ class Comparison:
                         Change(f"the proxy's {standards.PROXY_SLOTS[cell[1]]}", to_address(before), to_address(after))
                     )
 
+    def _readings(self, view: bytes) -> tuple[Reading, Reading]:
+        """Both at the same time, since a view may depend on it."""
+        return self.old.ledger.read(view, self.new.ledger.base), self.new.ledger.read(view)
+
     def _compare_entry(self, view: bytes, account: int) -> None:
         """A nonce, or a yes or no that is stored for this account. Anything else is only reported."""
-        before, after = self.old.ledger.read(view), self.new.ledger.read(view)
-        if before.word is None or before.output == after.output or before.timed:
+        before, after = self._readings(view)
+        if before.word is None or before.output == after.output:
             return
         is_stored = any(account in self.old.ledger.keys_of(slot) for _, slot in before.cells)
         is_flag = before.word <= 1 and (after.word or 0) <= 1 and is_stored

@@ -42,7 +42,9 @@ class Setting:
 
     def before_upgrade(self, stage: Stage) -> Stage:
         world = stage.machine.world.after({stage.pointer: self.installed})
-        return restaged(stage, replace(stage.machine, world=world))
+        return restaged(
+            stage, replace(stage.machine, world=world, implementation=self.installed & standards.ADDRESS_MASK)
+        )
 
 
 def settle(chain: LocalChain, upgrade: Upgrade, policy: Policy, *, with_keys: bool) -> Setting:

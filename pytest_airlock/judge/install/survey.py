@@ -60,7 +60,12 @@ def enlist(stage: Stage, census: Census) -> None:
 def survey(stage: Stage, census: Census) -> Survey:
     cast, found = stage.cast, Survey()
     found.role_ids = {int.from_bytes(role) for role, _ in census.role_members}
-    runs = [stage.run([new_tx(stage, selector)]) for selector in sorted(stage.selectors)]
+
+    def call_each() -> list[Run]:
+        stage.forget()
+        return [stage.run([new_tx(stage, selector)]) for selector in sorted(stage.selectors)]
+
+    runs = stage.machine.world.head.in_batches(call_each)
     for run in runs:
         found.dependencies.update(concrete(call.target) & ADDRESS_MASK for call in run.trace.dependencies)
         if is_view(run) and run.tx.types in ("", "address"):

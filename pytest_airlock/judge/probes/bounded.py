@@ -40,8 +40,10 @@ def judge_bounded(chain: Chain, upgrade: Upgrade, policy: Policy) -> Verdict:
     except Undecidable as reason:
         return conclude([Finding(Rule.SIM_FAILURE, str(reason))], policy, checked=(), unchecked=_UNCHECKED)
 
-    distinct = {(finding.rule, finding.selector): finding for finding in reversed(findings)}
-    findings = sorted(reversed(distinct.values()), key=lambda finding: PROBE_RULES.index(finding.rule))
+    first: dict[tuple[Rule, bytes | None], Finding] = {}
+    for finding in findings:
+        first.setdefault((finding.rule, finding.selector), finding)
+    findings = sorted(first.values(), key=lambda finding: PROBE_RULES.index(finding.rule))
     findings += guarded_opcodes(program, GUARDED_OPCODES, policy)
     if upgrade.data and policy.approvals is None:
         findings.append(Finding(Rule.SIM_FAILURE, "depth `bounded` cannot judge upgrade calldata; use depth `full`"))

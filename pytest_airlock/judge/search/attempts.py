@@ -6,7 +6,6 @@ from itertools import islice
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.harm.authority import standing_of
 from pytest_airlock.judge.search.calldata import assigned, word_at
-from pytest_airlock.judge.search.evaluation import Assignment
 from pytest_airlock.judge.search.funding import funded_for
 from pytest_airlock.judge.search.goals import Goal, Reach, party_of
 from pytest_airlock.judge.search.pseudo import hidden_branches
@@ -14,15 +13,25 @@ from pytest_airlock.judge.search.pursuit import Aim, Pursuit, could_turn, is_fat
 from pytest_airlock.judge.search.repetition import accumulated, overgrown
 from pytest_airlock.judge.search.solver import Solver
 from pytest_airlock.judge.search.writers import Pins, Writer, Writers, may_meet, preceded
-from pytest_airlock.judge.shadow.terms import Source, Term, concrete, sources_of, walk
+from pytest_airlock.judge.shadow.evaluation import Assignment
+from pytest_airlock.judge.shadow.terms import Source, Term, concrete, inputs_of, sources_of, walk
 from pytest_airlock.judge.shadow.transaction import Branch
+from pytest_airlock.judge.shadow.world import Cell
 from pytest_airlock.judge.stage.runs import Run, Stage, Txs
 
 _GOAL_BUDGET = 8
 
 
 class Attempts:
-    def __init__(self, stage: Stage, reach: Reach, writers: Writers, keep: Callable[[Run, list[Branch]], None]) -> None:
+    def __init__(
+        self,
+        stage: Stage,
+        reach: Reach,
+        writers: Writers,
+        keep: Callable[[Run, list[Branch]], None],
+        later: Callable[..., None],
+    ) -> None:
+        self._later = later
         self._stage, self._reach, self._writers, self._keep = stage, reach, writers, keep
         self._paired: set[Hashable] = set()
 
@@ -32,7 +41,11 @@ class Attempts:
     def directly(self, goal: Goal, run: Run, branch: Branch) -> None:
         cast = self._stage.cast
         asks_who = sources_of(branch.condition) & (Source.ACTOR | Source.ACTOR << Source.KEYED)
-        if self.is_done(goal) and not (asks_who and not is_fatal(goal.edge.site, goal.edge.taken)) and not goal.is_hidden:
+        if (
+            self.is_done(goal)
+            and not (asks_who and not is_fatal(goal.edge.site, goal.edge.taken))
+            and not goal.is_hidden
+        ):
             goal.is_opened_directly = True
             return
         for solution in Solver(run).flip(branch.condition, goal.edge.taken):
@@ -78,10 +91,9 @@ class Attempts:
                 if one.op == "load" and one.args[2] in written
             ]
             goal.is_written |= bool(cells) and not writer.run.forced_jumps
-            if again and not met:
+            if again and not met and not goal.is_hidden and not writer.keeps_books:
                 for cell in cells[:2]:
-                    if built_up := accumulated(tried, again.condition, goal.edge.taken, cell):
-                        self.reach_for(goal, tried, built_up)
+                    self._later(tried, self._by_repeating, goal, tried, again, cell)
             if cells and run.selector in (standards.TRANSFER, standards.TRANSFER_FROM):
                 for txs_after_growth in overgrown(tried, goal.edge.site, cells[0]):
                     self._stage.run(txs_after_growth)
@@ -89,6 +101,14 @@ class Attempts:
             if is_setting and cells and tried.succeeded and not writer.run.effect.moves_tokens:
                 self._keep(tried, [])
             self._as_someone_else(tried)
+
+    def _by_repeating(self, goal: Goal, run: Run, branch: Branch, cell: Cell) -> None:
+        if (
+            not goal.is_opened
+            and not self.is_done(goal)
+            and (txs := accumulated(run, branch.condition, goal.edge.taken, cell))
+        ):
+            self.reach_for(goal, run, txs)
 
     def overwrite(self, idle: Writer, writer: Writer) -> None:
         """A write that changed nothing may undo something, once a role has set it."""
@@ -124,7 +144,7 @@ class Attempts:
 
     def _name_accounts(self, run: Run, branch: Branch, solution: Assignment) -> None:
         """An address that the code compares with is watched from now on."""
-        for key, value in solution.items():
+        for key, value in solution.items() if len(inputs_of(branch.condition, into_keys=False)) == 1 else ():
             word = word_at(run.txs, key)
             if key.field in ("caller", "signer", "origin") or (word and word.kind == "address"):
                 terms = islice(walk(branch.condition), 40)
@@ -146,4 +166,4 @@ def _is_nearby(branch: Branch, value: int) -> bool:
 
 
 def _branches(goal: Goal, run: Run) -> list[Branch]:
-    return list(hidden_branches(run)) if goal.is_hidden else run.trace.branches
+    return hidden_branches(run) if goal.is_hidden else run.trace.branches

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.code.functions import functions_of
-from pytest_airlock.judge.search.evaluation import Assignment
+from pytest_airlock.judge.shadow.evaluation import Assignment
 from pytest_airlock.judge.shadow.execution import PRECOMPILES
 from pytest_airlock.judge.shadow.layout import CONTENT, LENGTH, LONGEST, POINTER, Lengths, Path, Word, lay_out
 from pytest_airlock.judge.shadow.terms import FULL, Input
@@ -111,13 +111,18 @@ def substituted(txs: Iterable[Tx], replace: Callable[[int], int]) -> Txs:
     """Every caller, signer and argument word passed through `replace`."""
     return tuple(
         tx._replace(
-            caller=replace(tx.caller),
+            caller=_account(replace(tx.caller), tx) or tx.caller,
             data=standards.call(tx.data[:4], *map(replace, standards.arguments(tx.data)))[: len(tx.data)],
-            given=tuple((key, replace(value) if key[0] == "signer" else value) for key, value in tx.given),
+            given=tuple((key, key[0] == "signer" and _account(replace(value), tx) or value) for key, value in tx.given),
             nested=substituted(tx.nested, replace),
         )
         for tx in txs
     )
+
+
+def _account(word: int, tx: Tx) -> int | None:
+    low, high = _BOUNDS["caller"]
+    return word if low <= word <= high and word != tx.to else None
 
 
 def _is_length(txs: Sequence[Tx], key: Input) -> bool:

@@ -18,6 +18,7 @@ _REASONS = (
     leftovers.UNWRITABLE,
     leftovers.INFEASIBLE,
     leftovers.CONSTANT,
+    leftovers.INERT,
     leftovers.REVERT_ONLY,
 )
 
@@ -31,7 +32,9 @@ def coverage_of(explorer: Explorer, old: Program, names: Names) -> Coverage:
     left: dict[tuple[int, bool], str] = {}
     for (site, way, _), goal in explorer.goals.items():
         if site.program is program and site.offset in jumps and not goal.is_hidden and (site.offset, way) not in taken:
-            reason = goal.explanation or (_NOT_REACHED if goal.matters else leftovers.REVERT_ONLY)
+            reason = goal.explanation or (
+                _NOT_REACHED if goal.matters else leftovers.INERT if goal.is_inert else leftovers.REVERT_ONLY
+            )
             left[site.offset, way] = min(reason, left.get((site.offset, way), reason), key=_REASONS.index)
     counts = Counter(left.values())
 

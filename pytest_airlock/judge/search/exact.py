@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from pytest_airlock.judge.search.calldata import bounds_of
-from pytest_airlock.judge.search.evaluation import Assignment
+from pytest_airlock.judge.shadow.evaluation import Assignment
 from pytest_airlock.judge.shadow.terms import Input, Source, Term, Value, inputs_of, sources_of
 from pytest_airlock.judge.shadow.transaction import Branch
 from pytest_airlock.judge.shadow.world import Cell
 from pytest_airlock.judge.stage.runs import Run
 
-_EFFORT = 6_000_000
+_EFFORT = 3_000_000
 _MOST_TERMS = 1500
 IMPOSSIBLE: Assignment = {}
 

@@ -12,7 +12,16 @@ from pytest_airlock.judge.search import sequels
 from pytest_airlock.judge.search.attempts import Attempts
 from pytest_airlock.judge.search.bits import bits_written, loads_used
 from pytest_airlock.judge.search.calldata import assigned, new_tx, standard_tx
-from pytest_airlock.judge.search.goals import Edge, Goal, Party, Reach, edge_of, parties_along, party_of
+from pytest_airlock.judge.search.goals import (
+    Edge,
+    Goal,
+    Party,
+    Reach,
+    edge_of,
+    inert_part,
+    parties_along,
+    party_of,
+)
 from pytest_airlock.judge.search.paths import Paths
 from pytest_airlock.judge.search.pseudo import BOOK_VIEWS, hidden_branches
 from pytest_airlock.judge.search.pursuit import Aim, Move, Pursuit, is_fatal
@@ -46,7 +55,7 @@ class Explorer:
         self.kept: list[Run] = []
         self.abandoned: set[Site] = set()
         """Forced jumps behind which there is no need to look any further."""
-        self.attempts = Attempts(stage, self.reach, self.writers, self.keep)
+        self.attempts = Attempts(stage, self.reach, self.writers, self.keep, partial(self.schedule, Phase.OPAQUE))
         self.paths = Paths(stage, partial(self.schedule, Phase.PATH))
         self._tasks: list[tuple[int, int, Run | None, Callable[[], object]]] = []
         self._order = count()
@@ -95,8 +104,9 @@ class Explorer:
         onward = [branch for branch in news if not is_fatal(branch.site, branch.taken)]
         if news and not onward and not run.succeeded:
             return
-        for branch, acting in parties_along(run):
-            self._want(run, branch, acting, is_hidden=False)
+        inert = inert_part(run)
+        for index, (branch, acting) in enumerate(parties_along(run)):
+            self._want(run, branch, acting, is_inert=index >= inert)
         if run.trace.steering and self._is_new(("targets", party, *(site for site, _ in run.trace.steering[:8]))):
             self.schedule(Phase.BRANCH, run, self._try_targets, run)
 
@@ -104,11 +114,11 @@ class Explorer:
         if run.trace.dependencies and self._is_new(("embed", party, run.selector)):
             self.schedule(Phase.SEQUENCE, run, self._send_all, partial(sequels.embeddings, run), _VARIATION_BUDGET)
         if run.succeeded:
-            self._build_on(run, party, aim)
-        elif aim:
+            self._build_on(run, party, aim, news)
+        elif aim and inert == len(run.trace.branches):
             self.schedule(Phase.BRANCH, run, self._repair, run, aim, party)
 
-    def _build_on(self, run: Run, party: Party, aim: Aim | None) -> None:
+    def _build_on(self, run: Run, party: Party, aim: Aim | None, news: list[Branch]) -> None:
         trace = run.trace
         acts = bool(trace.writes or trace.calls or trace.events or run.selector in standards.TERMS)
         if acts or run.selector in BOOK_VIEWS:
@@ -116,9 +126,16 @@ class Explorer:
                 self._want(run, branch, party, is_hidden=True)
         if not acts:
             return
-        if self._is_new(
-            ("variations", party, run.selector, frozenset(one[:2] for one in trace.branches), id(run) * (aim is None))
-        ):
+        # Behind a forced jump, the code that real calls reach too has had its variations.
+        acting = party._replace(forced_jumps=party.forced_jumps[:1])
+        is_other_code = [
+            self._is_new(("varied", acting, run.selector, one.site.offset, one.taken)) for one in trace.branches
+        ]
+        if party.forced_jumps and len(run.txs) > 1 and not any(name == "jump" for name, _ in trace.forced):
+            is_other_code = [
+                (one.site.program, one.site.offset, one.taken) not in self.reach.offsets for one in trace.branches
+            ]
+        if any(is_other_code) or not (news or party.forced_jumps):
             self.schedule(Phase.VARIATION, run, self._vary, run, aim)
         if self._is_thorough and not party.forced_jumps:
             self.paths.start(run, party)
@@ -127,8 +144,12 @@ class Explorer:
 
         if run.parent is None and not party.authority:
             self._known_calls[run.selector] = run.tx
-        if self._is_thorough and self._is_new(
-            ("sequels", party, run.selector, frozenset(one.site for one in trace.writes if one.cell in run.changed))
+        if (
+            self._is_thorough
+            and not party.forced_jumps
+            and self._is_new(
+                ("sequels", party, run.selector, frozenset(one.site for one in trace.writes if one.cell in run.changed))
+            )
         ):
             self.schedule(Phase.SEQUENCE, run, self._send_all, lambda known: sequels.aftermath(run), 1)
             if trace.callback is not None and not run.tx.nested:
@@ -146,12 +167,14 @@ class Explorer:
                 for writer in self.writers.all:
                     self.schedule(Phase.SEQUENCE, run, self.attempts.overwrite, idle, writer)
 
-    def _want(self, run: Run, branch: Branch, party: Party, *, is_hidden: bool) -> None:
+    def _want(self, run: Run, branch: Branch, party: Party, *, is_hidden: bool = False, is_inert: bool = False) -> None:
         site, taken, condition = branch
-        if party.forced_jumps and (is_hidden or (site.program, site.offset, not taken) in self.reach.offsets):
+        if party.forced_jumps and (
+            is_hidden or is_fatal(site, not taken) or (site.program, site.offset, not taken) in self.reach.offsets
+        ):
             return
         edge = edge_of(branch, not taken, party)
-        goal = self.goals.get(edge) or self.goals.setdefault(edge, Goal(edge, is_hidden))
+        goal = self.goals.get(edge) or self.goals.setdefault(edge, Goal(edge, is_hidden, is_inert))
         is_first = not goal.witnesses
         if not is_first:
             is_better = run.succeeded and not goal.witnesses[-1][0].succeeded
@@ -183,7 +206,11 @@ class Explorer:
             self.schedule(Phase.SEQUENCE, idle.run, self.attempts.overwrite, idle, writer)
 
     def _pair(self, goal: Goal, run: Run, branch: Branch, load: Term, bits: int, writer: Writer) -> None:
-        if may_meet(writer, load, bits):
+        if (
+            not (writer.keeps_books and goal.is_fatal)
+            and may_meet(writer, load, bits)
+            and not (run.forced_jumps and writer.run.forced_jumps)
+        ):
             origin = writer.run if writer.run.forced_jumps else run
             self.schedule(Phase.SEQUENCE, origin, self.attempts.after, goal, run, branch, load, writer)
 

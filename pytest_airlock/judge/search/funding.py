@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 
 from pytest_airlock.judge import standards
-from pytest_airlock.judge.search.evaluation import Evaluation
 from pytest_airlock.judge.search.inversion import Inversion
+from pytest_airlock.judge.shadow.evaluation import Evaluation
 from pytest_airlock.judge.shadow.execution import execute
 from pytest_airlock.judge.shadow.terms import Source, Value, sources_of
 from pytest_airlock.judge.shadow.transaction import Preset, Tx
@@ -31,7 +31,10 @@ def cell_values(run: Run, condition: Value, wanted: bool, is_settable: Callable[
     if sources_of(condition) & Source.STORAGE:
         try:
             for proposal in Inversion(run.stage, is_settable=is_settable).truth(condition, wanted):
-                if proposal and bool(Evaluation(run.stage.machine.world, run.before.state, proposal).of(condition)) == wanted:
+                if (
+                    proposal
+                    and bool(Evaluation(run.stage.machine.world, run.before.state, proposal).of(condition)) == wanted
+                ):
                     yield {key.which: word for key, word in proposal.items()}  # type: ignore[misc]
         except RecursionError:
             return

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from pytest_airlock.judge import standards
+from pytest_airlock.judge.code.flow import changes_nothing
 from pytest_airlock.judge.code.program import Program
 from pytest_airlock.judge.harm.authority import standing_of
 from pytest_airlock.judge.search.pseudo import BOOK_VIEWS
@@ -40,6 +41,8 @@ class Goal:
     edge: Edge
     is_hidden: bool
     """It is a choice made without a jump."""
+    is_inert: bool
+    """It lies in a function that can change nothing, and that the judge does not read."""
     witnesses: list[tuple[Run, Branch]] = field(default_factory=list)
     """Runs that went the other way here."""
     is_opened: bool = False
@@ -56,8 +59,8 @@ class Goal:
     @property
     def matters(self) -> bool:
         """A revert matters where holders count on success, or where the caller of a frame may carry on."""
-        if not self.is_fatal:
-            return True
+        if not self.is_fatal or self.is_inert:
+            return not self.is_inert
         run, branch = self.witnesses[0]
         if not sources_of(branch.condition) & ~(Source.SIZE | Source.VALUE | Source.SELECTOR):
             return False  # the call is malformed
@@ -91,7 +94,11 @@ class Reach:
                 seen = self.operands.setdefault(site, set())
                 if len(seen) < 3 and not party.forced_jumps:
                     seen.add(operands_of(condition))
-            elif authority and sources & _IDENTITY and ((site, taken) in self._privileged or (site, taken, party) not in edges):
+            elif (
+                authority
+                and sources & _IDENTITY
+                and ((site, taken) in self._privileged or (site, taken, party) not in edges)
+            ):
                 self._privileged.add((site, taken))
                 party, authority = party._replace(authority=authority), frozenset()
                 run.notes[_IDENTITY] = branch
@@ -126,13 +133,26 @@ def parties_along(run: Run) -> Iterator[tuple[Branch, Party]]:
         yield branch, party
 
 
+def inert_part(run: Run) -> int:
+    """From which branch on this run was in code that can change nothing, whichever way it goes."""
+    branches = run.trace.branches
+    if run.selector not in _MUST_WORK and not run.trace.dependencies:
+        dispatch = [index for index, one in enumerate(branches) if edge_of(one, True, ANYONE).site.entry is None]
+        for index in dispatch[-1:]:
+            if changes_nothing(branches[index].site.program, branches[index].site.offset, branches[index].taken):
+                return index + 1
+    return len(branches)
+
+
 def _authority_of(run: Run) -> frozenset[int]:
     """Those who act, or else those who appointed them. Addresses that the solver merely made up count as one."""
     standing, cast = standing_of(run), run.stage.cast
     if not standing.authority:
         return standing.authority
     for accounts in (standing.actors, standing.authority):
-        if known := frozenset(one for one in accounts if one in cast.roles or one in cast.named or one in cast.mentioned):
+        if known := frozenset(
+            one for one in accounts if one in cast.roles or one in cast.named or one in cast.mentioned
+        ):
             return known
     return frozenset({0})
 

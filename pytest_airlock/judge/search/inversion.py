@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import chain, islice, product
 
 from pytest_airlock.judge.search.bits import span
-from pytest_airlock.judge.search.evaluation import Assignment, cell_input
+from pytest_airlock.judge.shadow.evaluation import Assignment, cell_input
 from pytest_airlock.judge.shadow.terms import COMPARISONS, FULL, Input, Source, Term, Value, concrete, sources_of
 from pytest_airlock.judge.shadow.world import PUPPET_CODE, Cell
 from pytest_airlock.judge.stage.runs import Stage

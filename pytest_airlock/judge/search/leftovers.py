@@ -7,14 +7,16 @@ from pytest_airlock.judge.search.exact import IMPOSSIBLE, solve_exactly
 from pytest_airlock.judge.search.explorer import Explorer, Phase
 from pytest_airlock.judge.search.goals import ANYONE, Goal
 from pytest_airlock.judge.search.inversion import Inversion
+from pytest_airlock.judge.search.pseudo import checks_a_product
 from pytest_airlock.judge.search.pursuit import Aim, Pursuit
 from pytest_airlock.judge.search.solver import Solver
 from pytest_airlock.judge.shadow.layout import LENGTH, LONGEST, lay_out
-from pytest_airlock.judge.shadow.terms import Input, Source, Value, inputs_of, sources_of, walk
+from pytest_airlock.judge.shadow.terms import Input, Source, Term, Value, inputs_of, sources_of, walk
 from pytest_airlock.judge.shadow.transaction import Branch, Site
 from pytest_airlock.judge.stage.runs import Run
 
 REVERT_ONLY = "revert-only"
+INERT = "in code that changes nothing"
 CONSTANT = "constant"
 UNWRITABLE = "rests on storage that nobody can write"
 INFEASIBLE = "infeasible"
@@ -63,7 +65,7 @@ class Leftovers:
         run, branch = goal.witnesses[0]
         condition, sources = branch.condition, sources_of(branch.condition)
         if not goal.matters:
-            return REVERT_ONLY
+            return INERT if goal.is_inert else REVERT_ONLY
         if not sources & (Source.ANY_CHOICE | Source.STORAGE):
             is_counting = len(self._reach.operands.get(goal.edge.site, ())) > 1 and not goal.is_hidden
             return REVERT_ONLY if goal.is_fatal and not is_counting else None if is_counting else CONSTANT
@@ -89,7 +91,11 @@ class Leftovers:
 
     def _is_simple(self, goal: Goal, run: Run, branch: Branch) -> bool:
         """Inversion misses nothing where it, and whatever stands in its way, only adds and compares."""
-        if sources_of(branch.condition) & Source.HASH:
+        if (
+            sources_of(branch.condition) & Source.HASH
+            or checks_a_product(branch.condition)
+            or _is_pro_rata(branch.condition)
+        ):
             return True
         solutions = Solver(run).flip(branch.condition, goal.edge.taken)
         conflicts = [one.condition for solution in solutions for one in _conflicts(run, branch, solution)]
@@ -179,6 +185,13 @@ def _made_of(condition: Value, operations: frozenset[str]) -> bool:
         if term.op in ("AND", "SHL", "SHR") and all(sources_of(arg) & Source.CHOSEN for arg in term.args):
             return False
     return True
+
+
+def _is_pro_rata(condition: Value) -> bool:
+    """A product divided by something, and not held to an exact value. Variations cover these better than a solver."""
+    terms = list(walk(condition, into_keys=False))
+    is_share = any(term.op == "DIV" and isinstance(term.args[0], Term) and term.args[0].op == "MUL" for term in terms)
+    return is_share and not any(term.op in ("EQ", "XOR", "MOD") for term in terms)
 
 
 def _conflicts(run: Run, branch: Branch, solution: dict[Input, int]) -> Iterator[Branch]:

@@ -1,25 +1,31 @@
 """Choices made without a jump. A value that flows into a write deserves the same care as one that flows into a jump."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from itertools import islice
 
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.search.bits import bits_written, loads_used
-from pytest_airlock.judge.shadow.terms import COMPARISONS, FULL, Source, Term, Value, walk
+from pytest_airlock.judge.shadow.terms import COMPARISONS, FULL, Source, Term, Value, sources_of, walk
 from pytest_airlock.judge.shadow.transaction import Branch, Site
 from pytest_airlock.judge.stage.runs import Run
 
 BOOK_VIEWS = frozenset({standards.BALANCE_OF, standards.ALLOWANCE, standards.TOTAL_SUPPLY, standards.OWNER})
+_HIDDEN = object()
 _MOST_PER_VALUE = 24
 _MOST_WRITES = 24
 _VARIABLE = Source.ANY_CHOICE | Source.STORAGE
 _PLUMBING = frozenset({"input", "join", "lookup", "fixed"})
 
 
-def outlets(run: Run) -> Iterator[tuple[Site, Value]]:
-    """The values by which a run acts on the world."""
-    trace = run.trace
+def outlets(run: Run, *, only_sensitive: bool = False) -> Iterator[tuple[Site, Value]]:
+    """The values by which a run acts on the world.
+
+    A write that changes other storage is not sensitive: whatever reads it will ask for the value that it needs.
+    """
+    trace, ledger = run.trace, run.stage.ledger
     for write in trace.writes[:_MOST_WRITES]:
-        yield from ((write.site, write.key), (write.site, write.value))
+        if not only_sensitive or write.cell not in run.other_changes or ledger.is_watched(write.cell):
+            yield from ((write.site, write.key), (write.site, write.value))
     for call in trace.calls[:_MOST_WRITES]:
         for value in (call.target, call.value, call.data.load(4), call.data.load(36)):
             yield call.site, value
@@ -28,33 +34,67 @@ def outlets(run: Run) -> Iterator[tuple[Site, Value]]:
         yield trace.branches[-1].site, trace.output.load(0)
 
 
-def hidden_branches(run: Run) -> Iterator[Branch]:
-    """Each comparison, dormant term and outside setting in the outlets, and each comparison of a compound condition."""
-    books, seen = run.stage.ledger.token_cells, set()
-    for index, (site, value) in enumerate(outlets(run)):
-        count = 0
-        put_back = any(write.value is value and bits_written(write) != FULL for write in run.trace.writes[:_MOST_WRITES])
-        used = {id(load) for load, _ in loads_used(value, _written_by(run, value))} if put_back else None
-        for term in _terms(value):
-            is_setting = term.op == "load" and term.args[2] not in books and (used is None or id(term) in used)
-            is_switch = term.op in COMPARISONS or term.op == "ISZERO" or (not term.value and term.op != "load")
-            is_switch = is_switch and not (used is not None and not used and not term.sources & Source.CHOSEN)
-            if id(term) not in seen and (is_setting or (is_switch and term.op not in _PLUMBING)):
-                seen.add(id(term))
-                if (count := count + 1) <= _MOST_PER_VALUE:
-                    yield Branch(site._replace(entry=(site.entry, index % 2, term.op, count)), bool(term.value), term)
+def hidden_branches(run: Run) -> list[Branch]:
+    """Each switch and setting in the outlets, and each comparison of a compound condition."""
+    if _HIDDEN not in run.notes:
+        run.notes[_HIDDEN] = [*_in_outlets(run), *_in_conditions(run)]
+    branches: list[Branch] = run.notes[_HIDDEN]
+    return branches
 
+
+def _in_outlets(run: Run) -> Iterator[Branch]:
+    books, seen = run.stage.ledger.token_cells, set()
+    masks = {id(write.value): bits_written(write) for write in run.trace.writes[:_MOST_WRITES]}
+    for site, value in outlets(run, only_sensitive=True):
+        used = {id(load) for load, _ in loads_used(value, masks.get(id(value), FULL))}
+        found = (
+            term
+            for term in _terms(value)
+            if id(term) not in seen
+            and (id(term) in used and term.args[2] not in books if term.op == "load" else _is_switch(term))
+        )
+        for term in islice(found, _MOST_PER_VALUE):
+            seen.add(id(term))
+            yield Branch(Site(site.program, site.offset, (), _shape(term, 4)), bool(term.value), term)
+
+
+def _is_switch(term: Term) -> bool:
+    is_dormant = not term.value and term.sources & Source.CHOSEN and term.op not in _PLUMBING
+    return bool(term.op in COMPARISONS or term.op == "ISZERO" or is_dormant)
+
+
+def _in_conditions(run: Run) -> Iterator[Branch]:
     for site, _, condition in run.trace.branches[:300]:
-        if isinstance(condition, Term) and condition.sources & _VARIABLE:
+        if isinstance(condition, Term) and condition.sources & Source.CHOSEN & ~(Source.SELECTOR | Source.SIZE):
             comparisons = [
                 term for term in _terms(condition) if term.op in COMPARISONS and term.sources & Source.CHOSEN
             ]
-            for count, term in enumerate(comparisons[:_MOST_PER_VALUE] if _is_compound(condition, comparisons) else ()):
-                yield Branch(site._replace(entry=(site.entry, "condition", count)), bool(term.value), term)
+            if _is_compound(condition, comparisons) and not checks_a_product(condition):
+                for count, term in enumerate(comparisons[:_MOST_PER_VALUE]):
+                    yield Branch(site._replace(entry=(site.entry, "condition", count)), bool(term.value), term)
 
 
-def _written_by(run: Run, value: Value) -> int:
-    return next(bits_written(write) for write in run.trace.writes if write.value is value)
+def checks_a_product(condition: Value) -> bool:
+    """The compiler's test for overflow divides by a factor. That stalls a solver, and hides nothing."""
+    divisions = (term for term in walk(condition, into_storage=False) if term.op == "DIV" and sources_of(term.args[0]))
+    return any(
+        one.args[0].op == "MUL" and any(factor is one.args[1] or factor == one.args[1] for factor in one.args[0].args)
+        for one in divisions
+    )
+
+
+def _shape(value: Value, depth: int) -> Hashable:
+    """The same for one expression wherever it is computed, whatever its inputs were."""
+    if not isinstance(value, Term):
+        return value
+    if value.op == "input":
+        return value.args[0].field
+    if value.op == "load":
+        return "load", _shape(value.args[0], depth - 1) if depth > 0 and sources_of(
+            value.args[0]
+        ) else None if sources_of(value.args[0]) else value.args[2]
+    operands = value.args[3:] if value.op == "hash" else value.args
+    return (value.op, *(_shape(operand, depth - 1) for operand in operands)) if depth > 0 else value.op
 
 
 def _is_compound(condition: Term, comparisons: list[Term]) -> bool:

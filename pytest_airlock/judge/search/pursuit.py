@@ -9,11 +9,11 @@ from itertools import islice
 from pytest_airlock.judge.code.flow import leads_to_revert
 from pytest_airlock.judge.search.bits import bits_written, loads_used
 from pytest_airlock.judge.search.calldata import assigned
-from pytest_airlock.judge.search.evaluation import cell_input
 from pytest_airlock.judge.search.funding import funded_for
 from pytest_airlock.judge.search.solver import Solver
 from pytest_airlock.judge.search.writers import Pins, Writer, Writers, may_meet, preceded
-from pytest_airlock.judge.shadow.terms import Source, Term, Value, concrete, sources_of
+from pytest_airlock.judge.shadow.evaluation import cell_input
+from pytest_airlock.judge.shadow.terms import Source, Term, Value, concrete, sources_of, walk
 from pytest_airlock.judge.shadow.transaction import FORCED, Branch, Site
 from pytest_airlock.judge.stage.runs import Run, Stage, Txs
 
@@ -104,7 +104,9 @@ class Pursuit:
         for solution in others:
             if all(solution.values()):
                 yield assigned(self.stage, txs, solution), pins.union(solution)
-        if self.writers:
+        # The explorer itself tries each writer before the branch aimed at. Only a second one is added here.
+        is_aim = self.aim is not None and obstacle.site == self.aim.site
+        if self.writers and not (is_aim and (is_fatal(obstacle.site, wanted) or not _has_two_settings(run, condition))):
             yield from islice(self._with_writer(run, txs, pins, obstacle, self.writers), 2)
         for solution in others:
             if not all(solution.values()):
@@ -116,11 +118,21 @@ class Pursuit:
     def _with_writer(self, run: Run, txs: Txs, pins: Pins, obstacle: Branch, writers: Writers) -> Iterator[Move]:
         for load, bits in loads_used(obstacle.condition):
             # Where the sequence already sets these bits, the solver has had its turn.
-            if not any(one.cell == load.args[2] and bits_written(one) & bits and _is_free(one.value) for earlier in run.earlier for one in earlier.trace.writes):
+            if not any(
+                one.cell == load.args[2] and bits_written(one) & bits and _is_free(one.value)
+                for earlier in run.earlier
+                for one in earlier.trace.writes
+            ):
                 fitting = [one for one in writers.all if may_meet(one, load, bits) and not one.run.forced_jumps]
                 for writer in sorted(fitting, key=lambda one: (not _is_free(one.write.value), len(one.run.txs))):
                     if could_turn(run, obstacle, load, writer):
                         yield from preceded(run, txs, pins, load, writer)
+
+
+def _has_two_settings(run: Run, condition: Value) -> bool:
+    books = run.stage.ledger.token_cells
+    loads = [term for term in walk(condition, into_keys=False, into_storage=False) if term.op == "load"]
+    return len({load.args[2] for load in loads} - books) > 1
 
 
 def _is_free(value: Value) -> bool:

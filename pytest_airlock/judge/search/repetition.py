@@ -48,7 +48,10 @@ def overgrown(reader: Run, loop: Site, cell: Cell) -> Iterator[Txs]:
 
 def _repeated(reader: Run, step: Run, calls: int, cell: Cell, stride: int) -> Txs:
     reason = f"the next call has been made {calls} times already"
-    presets = [Preset(one, concrete(value), reason) for one, value in _after(step, calls, cell, stride).items()]
+    presets = [
+        Preset(one, concrete(value), reason, is_extrapolated=True)
+        for one, value in _after(step, calls, cell, stride).items()
+    ]
     return (*step.txs[:-1], step.tx._replace(presets=(*step.tx.presets, *presets)), reader.tx)
 
 

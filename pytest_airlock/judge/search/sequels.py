@@ -20,7 +20,7 @@ def again(run: Run) -> Txs:
 def aftermath(run: Run) -> Iterator[Txs]:
     """The same call once more, and then holders spending all that they have."""
     yield again(run)
-    for _, _, (_, _, s) in run.trace.signatures[:1]:
+    for _, _, (_, _, s), _ in run.trace.signatures[:1]:
         for twin in Solver(run).equate(s, (CURVE_ORDER - concrete(s)) % CURVE_ORDER)[:1]:
             later = {key._replace(position=key.position + NESTED_POSITIONS): value for key, value in twin.items()}
             yield assigned(run.stage, again(run), later)

@@ -5,8 +5,8 @@ from itertools import islice
 
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.search.calldata import is_possible, word_at
-from pytest_airlock.judge.search.evaluation import Assignment, Evaluation
 from pytest_airlock.judge.search.inversion import Inversion
+from pytest_airlock.judge.shadow.evaluation import Assignment, Evaluation
 from pytest_airlock.judge.shadow.terms import FULL, Input, Source, Term, Value, inputs_of, sources_of, walk
 from pytest_airlock.judge.shadow.transaction import FORCED
 from pytest_airlock.judge.stage.runs import Run
@@ -36,7 +36,7 @@ class Solver:
 
         try:
             found = self._checked(self._inversion().truth(condition, wanted), holds)
-            if not self._forcing and (not found or sources_of(condition) >> Source.KEYED):
+            if not self._forcing and (not found or sources_of(condition) >> Source.KEYED & Source.ACTOR):
                 found += self._guesses(condition, holds)
         except RecursionError:
             return []
@@ -71,7 +71,11 @@ class Solver:
     def _guesses(self, condition: Value, holds: Callable[[Assignment], bool]) -> list[Assignment]:
         """A mapping or a hash cannot be inverted, so each input is tried with the values that we know of."""
         cast, head = self._stage.cast, self._stage.machine.world.head
-        trials = {key: self._worth_trying(key, now, condition) for key, now in inputs_of(condition).items()}
+        trials = {
+            key: self._worth_trying(key, now, condition)
+            for key, now in inputs_of(condition).items()
+            if key.position >= self.run.position
+        }
 
         def passing() -> list[Assignment]:
             found: list[Assignment] = []

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.search.calldata import HORIZON_SECONDS, assigned, resized, word_at
-from pytest_airlock.judge.search.evaluation import Assignment
 from pytest_airlock.judge.search.funding import with_balance
 from pytest_airlock.judge.search.goals import party_of
 from pytest_airlock.judge.search.pseudo import outlets
 from pytest_airlock.judge.search.pursuit import Move
 from pytest_airlock.judge.search.solver import Solver, address_terms
+from pytest_airlock.judge.shadow.evaluation import Assignment
 from pytest_airlock.judge.shadow.layout import CONTENT, LENGTH, lay_out
 from pytest_airlock.judge.shadow.terms import FULL, Input, Source, Term, concrete, inputs_of, sources_of, walk
 from pytest_airlock.judge.shadow.world import ETHER

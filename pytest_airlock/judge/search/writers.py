@@ -1,13 +1,14 @@
 """The transactions known to write each piece of storage, and how to put one before a transaction that reads it."""
 
 from collections.abc import Hashable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from pytest_airlock.judge.search.bits import bits_written
 from pytest_airlock.judge.search.calldata import assigned, substituted
-from pytest_airlock.judge.search.evaluation import Assignment
 from pytest_airlock.judge.search.solver import Solver
-from pytest_airlock.judge.shadow.terms import Input, Source, Term, Value, concrete, inputs_of, sources_of
+from pytest_airlock.judge.shadow.evaluation import Assignment
+from pytest_airlock.judge.shadow.terms import Input, Source, Term, Value, concrete, inputs_of, sources_of, walk
 from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS, Access
 from pytest_airlock.judge.shadow.world import TRANSIENT
 from pytest_airlock.judge.stage.runs import Run, Txs
@@ -30,6 +31,7 @@ class Writer(NamedTuple):
 class Writers:
     def __init__(self) -> None:
         self.all: list[Writer] = []
+        self._kinds: set[Hashable] = set()
         self._values: dict[Hashable, set[int | None]] = {}
 
     def learn(self, run: Run, standing: Hashable) -> list[Writer]:
@@ -42,8 +44,13 @@ class Writers:
             keeps_books = write.cell in run.observation.cells
             bits = bits_written(write)
             is_chosen = keeps_books or is_transient or sources_of(write.value) & Source.ANY_CHOICE
-            values = self._values.setdefault((write.site, standing, keeps_books), set())
             value = None if is_chosen else concrete(write.value) & bits
+            kind = (write.site.program, write.site.offset, sources_of(write.key), value)
+            if run.forced_jumps and kind in self._kinds:
+                continue  # real calls already write this, with no jump forced
+            if not run.forced_jumps:
+                self._kinds.add(kind)
+            values = self._values.setdefault((write.site, standing, keeps_books), set())
             if value not in values and len(values) < _VALUES_PER_WRITE:
                 values.add(value)
                 fresh.append(Writer(run, write, keeps_books, bits))
@@ -56,22 +63,27 @@ def may_meet(writer: Writer, load: Term, bits: int) -> bool:
     write, (key, _, cell) = writer.write, load.args
     if write.cell == cell or not bits & writer.bits:
         return bool(bits & writer.bits)
-    if not (sources_of(write.key) | sources_of(key)) & Source.CHOSEN:
-        return False
-    if not (sources_of(write.key) & sources_of(key) & Source.HASH):
-        return any(
-            _can_reach(*pair) and _is_hashed(writer, *pair) for pair in ((write.key, cell[1]), (key, write.cell[1]))
-        )
     keys_of = writer.run.stage.ledger.keys_of
-    return (
-        not set(keys_of(write.cell[1])).isdisjoint(keys_of(cell[1]))
-        or not keys_of(cell[1])
-        or len(keys_of(cell[1])) != 2
+    return _could_name(write.key, cell[1], keys_of(cell[1] % TRANSIENT)) or _could_name(
+        key, write.cell[1], keys_of(write.cell[1] % TRANSIENT)
     )
 
 
-def _is_hashed(writer: Writer, key: Value, slot: int) -> bool:
-    return not sources_of(key) & Source.HASH or bool(writer.run.stage.ledger.keys_of(slot))
+def _could_name(key: Value, slot: int, hashed: list[int]) -> bool:
+    """`hashed` is what went into `slot`. Whatever is constant in `key` has to be among it."""
+    if not isinstance(key, Term) or not _can_reach(key, slot % TRANSIENT):
+        return False
+    return not key.sources & Source.HASH or (bool(hashed) and _constants_in(key).issubset(hashed))
+
+
+@lru_cache(maxsize=4096)
+def _constants_in(key: Term) -> frozenset[int]:
+    hashes = [
+        term for term in walk(key, into_keys=False, into_storage=False) if term.op == "hash" and term.args[2] == 64
+    ]
+    return frozenset(
+        concrete(word) for term in hashes for word in term.args[3:] if not sources_of(word) & Source.CHOSEN
+    )
 
 
 def preceded(run: Run, txs: Txs, pins: Pins, load: Term, writer: Writer) -> Iterator[tuple[Txs, Pins]]:

@@ -92,6 +92,7 @@ class Execution:
         try:
             trace.succeeded, trace.output = self._send(self.tx, self.position, depth=0)
         except OutOfGas:
+            trace.is_out_of_gas = True
             self._undo(self._opening, (0, 0, 0, 0))
         self.machine.meter.count(self.blocks + self.memory_words)
         return trace
@@ -205,16 +206,34 @@ class Execution:
             raise OutOfGas
         if payer is not None and not self._pay(payer, message.address, concrete(message.value)):
             return False, Buffer()
+        if message.address == machine.proxy and message.program in machine.plumbing and self._is_passed_on(message):
+            message = message._replace(program=self._program(machine.implementation))
         watched = (
             self.tracing
             and message.program not in machine.plumbing
             and (message.address in (machine.proxy, machine.implementation) or not can_change(message.program))
         )
+        if watched and message.depth and any(message.data.origins[:4]) and len(message.data.data) >= 4:
+            # The search puts whole calls inside a multicall itself, which beats steering a dispatcher twice over.
+            data = message.data.slice(0, len(message.data.data))
+            if sources_of(data.load(0, 4)) & Source.DATA:
+                data.origins[:4] = [(Term(int.from_bytes(data.data[:4]), "fixed", (), Source.SELECTOR), -28)] * 4
+                message = message._replace(data=data)
         frame = Frame(self, message, watched=watched)
         frame.execute()
         if not frame.succeeded:
             self._undo(state, marks)
         return frame.succeeded, frame.output
+
+    def _is_passed_on(self, message: Message) -> bool:
+        forwarding, caller = self.machine.forwarding, concrete(message.caller)
+        if forwarding is None or len(message.data.data) < 4 or bytes(message.data.data[:4]) in forwarding.own_selectors:
+            return False
+        if caller in forwarding.own_callers or caller.to_bytes(20) in message.program.code:
+            return False
+        for cell in forwarding.cells:
+            self.read(cell)
+        return self.trace.state.keys().isdisjoint(forwarding.cells)
 
     def _undo(self, state: State, marks: tuple[int, int, int, int]) -> None:
         trace = self.trace
@@ -325,7 +344,9 @@ class Execution:
             which = sum(name == "signer" for name, _ in self.trace.context_read)
             address = self.trace.context_read["signer", which] = self.given.get(("signer", which), self.machine.signer)
             signer = Term(address, "input", (Input(self.position, "signer", which),), Source.SIGNER)
-            self.trace.signatures.append(Signature(data.load(0), signer, (data.load(32), data.load(64), data.load(96))))
+            self.trace.signatures.append(
+                Signature(data.load(0), signer, (data.load(32), data.load(64), data.load(96)), frame.entry)
+            )
             output.store(0, signer)
             return 1, output if address else Buffer()
         real = self.machine.world.head.precompile(address, bytes(data.data))

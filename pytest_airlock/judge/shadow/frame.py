@@ -11,7 +11,7 @@ from pytest_airlock.judge.shadow.buffer import Buffer
 from pytest_airlock.judge.shadow.terms import OPERATIONS, Source, Term, Value, concrete, sources_of
 from pytest_airlock.judge.shadow.transaction import FALLBACK, Access, Branch, Outcall, Site
 from pytest_airlock.judge.shadow.world import CODE, ETHER, TRANSIENT
-from pytest_airlock.judge.standards import ADDRESS_MASK
+from pytest_airlock.judge.standards import ADDRESS_MASK, TRANSFER_EVENT
 
 if TYPE_CHECKING:
     from pytest_airlock.judge.shadow.execution import Execution
@@ -225,7 +225,7 @@ class Frame:
         self.run.spend(8 * length)
         if self.message.address == self.run.machine.proxy:
             self.trace.events.append(Event([*map(concrete, topics)], bytes(self.memory.data[begin : begin + length])))
-            if self.watched and len(topics) == 3:
+            if self.watched and len(topics) == 3 and concrete(topics[0]) == TRANSFER_EVENT:
                 for word in (*topics[1:], self.memory.load(begin) if length else 0):
                     self._steered(offset, word)
 
@@ -275,6 +275,8 @@ class Frame:
         self._copy_code(destination, self._program_at(account), start, size)
 
     def gas_(self, offset: int) -> Value:
+        if self.program in self.run.machine.plumbing:
+            return self.run.gas_limit - self.run.gas
         return OPERATIONS["SUB"](self.run.context("gas"), self.run.gas)
 
     origin_ = _context("ORIGIN")

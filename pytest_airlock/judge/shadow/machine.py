@@ -1,10 +1,11 @@
 """What stays the same for every transaction on one world."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from pytest_airlock.judge.code.program import Program
 from pytest_airlock.judge.shadow.transaction import Clock
-from pytest_airlock.judge.shadow.world import World
+from pytest_airlock.judge.shadow.world import Cell, World
 
 TRANSACTION_GAS = 30_000_000
 """Gas is counted at each instruction's lowest price, so whatever fits a real block also fits this."""
@@ -47,6 +48,15 @@ class Meter:
             raise BudgetSpent(f"it was not done after {self.executions - 1} executions")
 
 
+class Forwarding(NamedTuple):
+    """The proxy's own code only passes calls on, so it is skipped while these cells stay as they are."""
+
+    cells: tuple[Cell, ...]
+    own_selectors: frozenset[bytes]
+    own_callers: frozenset[int]
+    """An admin, whom the proxy answers itself. One that is written into its code is looked for there."""
+
+
 @dataclass(frozen=True)
 class Machine:
     world: World
@@ -58,6 +68,7 @@ class Machine:
     """Who signs when nobody else was chosen."""
     start: Clock
     """The block after which the first transaction runs."""
+    forwarding: Forwarding | None = None
     meter: Meter = field(default_factory=Meter)
 
     def usual(self, name: str, which: int | None) -> int:

@@ -31,6 +31,7 @@ class Preset(NamedTuple):
     cell: Cell
     value: int
     reason: str
+    is_extrapolated: bool = False
 
 
 class Tx(NamedTuple):
@@ -91,6 +92,7 @@ class Signature(NamedTuple):
     signer: Term
     parts: tuple[Value, Value, Value]
     """v, r and s."""
+    entry: Hashable
 
 
 @dataclass(slots=True)
@@ -99,6 +101,7 @@ class Trace:
     clock: Clock
     succeeded: bool = False
     output: Buffer = field(default_factory=Buffer)
+    is_out_of_gas: bool = False
     cut_short: bool = False
     """A loop that the caller bounds was abandoned."""
     cells_read: dict[Cell, int] = field(default_factory=dict)

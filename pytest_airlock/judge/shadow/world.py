@@ -10,6 +10,7 @@ from pytest_airlock.chain.chain import Chain, Reverted
 from pytest_airlock.chain.primitives import from_hex, keccak
 from pytest_airlock.chain.rpc import Request, RpcError
 from pytest_airlock.judge.code.program import Program, program_of
+from pytest_airlock.judge.discovery.reads import prefetch
 from pytest_airlock.judge.shadow.terms import Value, concrete
 
 Cell: TypeAlias = tuple[int, int]
@@ -75,7 +76,7 @@ class Head:
 
     def in_batches(self, compute: Callable[[], _Result]) -> _Result:
         """For work that reads many slots, each a round trip upstream: guess zero, fetch them at once, and redo it."""
-        if self._guessed is not None:
+        if self._guessed is not None or not getattr(self.chain, "fork", None):
             return compute()
         while True:
             guessed = self._guessed = []
@@ -89,6 +90,9 @@ class Head:
 
     def fetch(self, cells: Iterable[Cell]) -> None:
         missing = [cell for cell in dict.fromkeys(cells) if cell not in self._cells and not self._is_empty(cell)]
+        if len(missing) > 1:  # anvil would ask its upstream for them one at a time
+            accounts = [f"0x{address:040x}" for address, slot in missing if slot < 0]
+            prefetch(self.chain, accounts, [(f"0x{address:040x}", slot) for address, slot in missing if slot >= 0])
         for start in range(0, len(missing), _BATCH):
             batch = missing[start : start + _BATCH]
             for cell, answer in zip(batch, self.chain.rpc.batch([_request(cell) for cell in batch]), strict=True):

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.effect import Effect, Moved, transfers_in
+from pytest_airlock.judge.shadow.evaluation import Evaluation
 from pytest_airlock.judge.shadow.execution import execute
 from pytest_airlock.judge.shadow.machine import Machine
-from pytest_airlock.judge.shadow.terms import concrete
+from pytest_airlock.judge.shadow.terms import Input, Source, Term, Value, concrete, sources_of
 from pytest_airlock.judge.shadow.transaction import Clock, Trace, Tx
 from pytest_airlock.judge.shadow.world import Cell, Head, State
 from pytest_airlock.judge.stage.cast import Cast
@@ -16,6 +17,8 @@ from pytest_airlock.judge.standards import ADDRESS_MASK, call
 
 _SMALLEST_ADDRESS = 256  # below this, a hashed word is a slot number
 _STRUCT_FIELDS = 8
+_BOOKS = (standards.BALANCE_OF, standards.ALLOWANCE, standards.TOTAL_SUPPLY)
+_FRAMING = Source.SELECTOR | Source.SIZE | Source.VALUE | Source.FIXED
 
 
 class Moment(NamedTuple):
@@ -47,17 +50,25 @@ class Ledger:
         self.base = Moment({}, machine.start)
         self.is_token = True
         self.has_roles = False
+        self.watches_everything = False
+        """A user's invariant may read anything."""
         self.controls: list[bytes] = []
         """Views without arguments to watch besides the supply."""
         self.balance_cells: dict[Cell, int] = {}
         """Whose balance each cell holds, for the accounts met so far."""
         self.token_cells: set[Cell] = set()
         self._readings: dict[bytes, dict[tuple[tuple[Cell, ...], bool], dict[object, Reading]]] = {}
+        self._cells: dict[bytes, Cell | None] = {}
+        self._keys_by_view: dict[bytes, Value | None] = {}
         self._keys: dict[int, list[int]] = {}
 
     def read(self, data: bytes, at: Moment | None = None, *, to: int | None = None) -> Reading:
         state, clock = at or self.base
         get = self.machine.world.get
+        if to is None and (cell := self._cell_of(data)):
+            value = state.get(cell)
+            return Reading((get(cell) if value is None else concrete(value)).to_bytes(32), (cell,), False)
+
         shapes = self._readings.setdefault(data if to is None else to.to_bytes(20) + data + b"@", {})
         for (cells, timed), answers in shapes.items():
             values = tuple([get(cell) if (value := state.get(cell)) is None else concrete(value) for cell in cells])
@@ -67,10 +78,10 @@ class Ledger:
         tx = Tx(self.cast.stranger, self.cast.proxy if to is None else to, data, continues=True)
         trace = execute(self.machine, tx, state, clock, tracing=False)
         output = bytes(trace.output.data) if trace.succeeded else None
-        reading = Reading(output, tuple(trace.cells_read), bool(trace.context_read))
+        reading = Reading(output, tuple(trace.cells_read), any(name in Clock._fields for name, _ in trace.context_read))
         values = tuple(trace.cells_read.values())
         shapes.setdefault((reading.cells, reading.timed), {})[(values, clock) if reading.timed else values] = reading
-        if data[:4] in (standards.BALANCE_OF, standards.ALLOWANCE, standards.TOTAL_SUPPLY) and to is None:
+        if data[:4] in _BOOKS and to is None:
             self._learn_cells(data, reading)
         return reading
 
@@ -89,6 +100,8 @@ class Ledger:
         later = after.clock.timestamp > before.clock.timestamp or after.clock.number > before.clock.number
 
         def compare(data: bytes, *, is_books: bool = True) -> Moved | None:
+            if (cell := self._cell_of(data)) and cell not in changed:
+                return None
             old = self.read(data, before)
             if changed.isdisjoint(old.cells) and not (old.timed and later):
                 return None
@@ -140,6 +153,11 @@ class Ledger:
             pairs += [(tx.caller, first), (first, tx.caller), (first, second)]
         return list(dict.fromkeys(accounts)), list(dict.fromkeys(pairs))
 
+    def is_watched(self, cell: Cell) -> bool:
+        """Some rule looks at this cell directly."""
+        is_control = any(cell in self.read(view).cells for view in self.controls) or cell[1] in standards.PROXY_SLOTS
+        return self.watches_everything or is_control or cell in self.token_cells
+
     def role_views(self, slot: int) -> list[bytes]:
         """The `hasRole` calls that this slot could answer."""
         keys = self.keys_of(slot)
@@ -155,6 +173,45 @@ class Ledger:
             self._keys[slot] = list(dict.fromkeys(_hashed_words(self.machine.world.head, slot, depth=4)))
         return self._keys[slot]
 
+    def _cell_of(self, data: bytes) -> Cell | None:
+        """The one cell that this view returns as it is, if the view does nothing else. Most of the books are so."""
+        if data not in self._cells:
+            self._cells[data] = None
+            if data[:4] in _BOOKS and (key := self._key_of(data)) is not None:
+                words = {Input(0, "word", 4 + 32 * index): word for index, word in enumerate(standards.arguments(data))}
+                cell = self._cells[data] = (self.cast.proxy, Evaluation(self.machine.world, {}, words).of(key))
+                self._learn_cells(data, Reading(None, (cell,), False))
+        return self._cells[data]
+
+    def _key_of(self, data: bytes) -> Value | None:
+        selector, count = data[:4], len(data) // 32
+        if selector not in self._keys_by_view:
+            sample = call(selector, *(self.cast.victim, self.cast.spender)[:count])
+            trace = execute(
+                self.machine,
+                Tx(self.cast.stranger, self.cast.proxy, sample, types=",".join(["address"] * count)),
+                *self.base,
+            )
+            output, self._keys_by_view[selector] = trace.output.load(0), None
+            # An address that is not clean is refused, and nothing else may depend on who is asked about.
+            steady = all(
+                not sources_of(one.condition) & ~_FRAMING or _checks_cleanness(one.condition) for one in trace.branches
+            )
+            if (
+                trace.succeeded
+                and steady
+                and len(trace.output.data) == 32
+                and isinstance(output, Term)
+                and output.op == "load"
+            ):
+                if (
+                    not sources_of(output.args[0]) & ~(Source.DATA | Source.HASH)
+                    and len(trace.reads) == 1
+                    and not trace.steering
+                ):
+                    self._keys_by_view[selector] = output.args[0]
+        return self._keys_by_view[selector]
+
     def _learn_cells(self, data: bytes, reading: Reading) -> None:
         words = standards.arguments(data)
         for cell in reading.cells:
@@ -164,6 +221,23 @@ class Ledger:
                 self.token_cells.add(cell)
                 if len(words) == 1:
                     self.balance_cells[cell] = words[0]
+
+
+def _checks_cleanness(condition: Value) -> bool:
+    """`word == word & ADDRESS_MASK` or `word >> 160`, as solc and Vyper write them."""
+    while isinstance(condition, Term) and condition.op == "ISZERO":
+        condition = condition.args[0]
+    if not isinstance(condition, Term) or condition.op not in ("EQ", "SUB", "SHR"):
+        return False
+    if condition.op == "SHR":
+        return bool(condition.args[0] == 160 and condition.args[1].op == "input")
+    return len({id(_unmasked(side)) for side in condition.args}) == 1
+
+
+def _unmasked(value: Value) -> Value:
+    while isinstance(value, Term) and value.op == "AND" and ADDRESS_MASK in value.args:
+        value = value.args[value.args[0] == ADDRESS_MASK]
+    return value
 
 
 def _hashed_words(head: Head, slot: int, depth: int) -> list[int]:

@@ -9,6 +9,7 @@ from pytest_airlock.judge import standards
 from pytest_airlock.judge.code.functions import selectors_of
 from pytest_airlock.judge.effect import Effect
 from pytest_airlock.judge.shadow.execution import execute, lasting, opening_state
+from pytest_airlock.judge.shadow.forwarding import with_forwarding
 from pytest_airlock.judge.shadow.machine import BLOCK_SECONDS, Machine
 from pytest_airlock.judge.shadow.terms import concrete
 from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS, Trace, Tx
@@ -83,15 +84,15 @@ class Run:
     @cached_property
     def forced_jumps(self) -> tuple[Any, ...]:
         own = tuple(site for name, site in self.trace.forced if name == "jump")
-        return (*self.parent.forced_jumps, *own) if self.parent else own
+        return tuple(dict.fromkeys((*self.parent.forced_jumps, *own))) if self.parent else own
 
 
 class Stage:
     """One implementation behind the proxy."""
 
     def __init__(self, machine: Machine, cast: Cast, pointer: Cell) -> None:
-        self.machine, self.cast, self.pointer = machine, cast, pointer
-        self.ledger = Ledger(machine, cast)
+        self.machine, self.cast, self.pointer = with_forwarding(machine, pointer), cast, pointer
+        self.ledger = Ledger(self.machine, cast)
         self.program = machine.world.program(machine.implementation)
         self.selectors = selectors_of(self.program)
         self.older_selectors: frozenset[bytes] = frozenset()

@@ -61,6 +61,7 @@ class Collector:
         ]
         found.sort(
             key=lambda one: (
+                one[1].is_minor,
                 not _is_plain(one[0]),
                 not _is_plain(one[0]) and _cost(one[0])[:2],
                 _ORDER.index(one[1].rule),
@@ -70,7 +71,10 @@ class Collector:
         for run, harm in found:
             shown += self._stands(run, harm)
             if shown <= _MOST_FINDINGS or not self._stands(run, harm):
-                yield self._confirmed(run, harm, chain, upgrade, prepared), _is_plain(run) and harm.rule in PROBE_RULES
+                yield (
+                    self._confirmed(run, harm, chain, upgrade, prepared),
+                    _is_plain(run) and harm.rule in PROBE_RULES and not harm.is_minor,
+                )
 
     def describe(self, run: Run, harm: Harm, prepared: Collection[Cell]) -> Finding:
         steps = steps_of(run, prepared, self.inspector.names)

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 
 from pytest_airlock.judge.search.calldata import assigned
-from pytest_airlock.judge.search.solver import Solver
 from pytest_airlock.judge.search.sequels import CURVE_ORDER
+from pytest_airlock.judge.search.solver import Solver
 from pytest_airlock.judge.shadow.terms import concrete
 from pytest_airlock.judge.stage.runs import Run, Txs
 
@@ -48,7 +48,7 @@ def signed(run: Run) -> Run:
         step = stage.run(txs[: index + 1])
         done = 0
         for number in range(len(step.trace.signatures)):
-            digest, signer, parts = step.trace.signatures[number]
+            digest, signer, parts, _ = step.trace.signatures[number]
             if signer.value in stage.cast.invented and not stage.cast.keys:
                 raise KeysNeeded
             if not signer.value or signer.value in stage.cast.keys:

@@ -36,7 +36,12 @@ def steps_of(last: Run, prepared: Collection[Cell], names: Names) -> tuple[Step,
         for cell in ledger.read(change.view, run.after).cells
     )
     opening = [
-        _edit(last, cell, last.stage.machine.world.get(cell), "an account that the judge made up")
+        _edit(
+            last,
+            cell,
+            last.stage.machine.world.get(cell),
+            "the accounts in this witness start with some tokens, an allowance and ETH",
+        )
         for cell in sorted(needed & set(prepared))
         if cell[1] != CODE
     ]
@@ -102,7 +107,7 @@ def offsets_of(run: Run) -> tuple[int, ...]:
 def _step(run: Run, opening: list[Edit], names: Names) -> Step:
     tx, read, given = run.tx, run.stage.machine.world.read, dict(run.tx.given)
     sender, _ = envelope(run)
-    edits = [*opening, *(_edit(run, *preset) for preset in tx.presets if preset.cell[1] < TRANSIENT)]
+    edits = [*opening, *(_edit(run, *preset[:3]) for preset in tx.presets if preset.cell[1] < TRANSIENT)]
     for name, address in given:
         if name == "ether" and isinstance(address, int):
             edits.append(_edit(run, (address, ETHER), given[name, address], "ETH changes hands beforehand"))
