@@ -1,6 +1,7 @@
 import os
 import signal
 import tempfile
+import threading
 import time
 from datetime import timedelta
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 import pytest
 from eth_account import Account
 
-from pytest_airlock import Anvil
+from pytest_airlock import Anvil, resolve_fork
 from pytest_airlock.errors import InputError, OutageError
 
 STRANGER = "0x" + "cd" * 20
@@ -154,6 +155,31 @@ def test_an_interrupted_exchange_does_not_answer_the_next_one():
             signal.signal(signal.SIGALRM, earlier)
             os.kill(chain.pid, signal.SIGCONT)
         assert chain.rpc.call("eth_chainId") == "0x7a69"
+
+
+def test_an_interrupted_request_ends_before_the_revert(stand_in):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with Anvil() as upstream, Anvil(fork=resolve_fork((provider := stand_in(upstream)).url)) as chain:
+        earlier = signal.signal(signal.SIGUSR1, interrupt)
+        try:
+            with pytest.raises(KeyboardInterrupt), chain.isolated():  # noqa: PT012
+                chain.rpc.call(
+                    "eth_sendUnsignedTransaction", {"from": chain.accounts[0], "to": STRANGER, "gas": "0xffff"}
+                )
+
+                def while_mining(*_):
+                    provider.before = None
+                    signal.pthread_kill(threading.main_thread().ident, signal.SIGUSR1)
+                    time.sleep(0.3)
+
+                provider.before = while_mining
+                chain.rpc.call("evm_mine")
+        finally:
+            signal.signal(signal.SIGUSR1, earlier)
+        chain.mine()
+        assert chain.block_number == 1
 
 
 def test_a_long_temporary_path_still_works(tmp_path, monkeypatch):

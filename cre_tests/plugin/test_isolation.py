@@ -99,13 +99,14 @@ def test_failures_and_hypothesis_examples_leave_nothing(pytester):
             anvil.mine()
             assert False
 
+        @pytest.mark.parametrize("_", range(2))
         @settings(max_examples=10, deadline=None)
-        @given(st.integers(1, 50))
-        def test_examples(anvil, blocks):
+        @given(blocks=st.integers(1, 50))
+        def test_examples(anvil, _, blocks):
             anvil.mine(blocks)
             assert anvil.block_number == blocks
     """)
-    pytester.runpytest_subprocess().assert_outcomes(passed=1, failed=1, errors=1)
+    pytester.runpytest_subprocess().assert_outcomes(passed=2, failed=1, errors=1)
 
 
 def test_a_dead_or_reset_anvil_fails_one_test_and_is_replaced(pytester):

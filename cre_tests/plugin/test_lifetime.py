@@ -51,7 +51,10 @@ def test_no_anvil_outlives_pytest(pytester, ending):
     with subprocess.Popen([sys.executable, "-m", "pytest", "-s"], stdout=subprocess.PIPE, text=True) as run:
         _, pid, folder = next(line for line in run.stdout if line.startswith("anvil ")).split()
         os.kill(run.pid, ending)
-        run.communicate(timeout=30)
+        try:
+            run.communicate(timeout=60)
+        finally:
+            run.kill()
     deadline = time.monotonic() + 20
     while is_running(pid):
         assert time.monotonic() < deadline

@@ -45,7 +45,7 @@ class Anvil(LocalChain):
 
     @property
     def is_alive(self) -> bool:
-        return self._process.is_alive
+        return self._process.is_alive and not self.rpc.is_known_dead
 
     def key(self, account: AddressLike) -> bytes:
         """The private key of one of `accounts`."""

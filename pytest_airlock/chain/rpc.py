@@ -6,6 +6,7 @@ import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from pytest_airlock.errors import OutageError
 Request = tuple[str, Sequence[Any]]
 
 _FIRST_PAUSE = 0.25
+_LONGEST_WAIT_FOR_INTERRUPTED = 10
 _EXECUTION_FAILED = re.compile(
     r"revert|EVM error|VM execution error|invalid opcode|invalid jump|out of gas|stack (under|over)flow", re.IGNORECASE
 )
@@ -108,6 +110,7 @@ class IpcRpc(Rpc):
         self._path, self._timeout, self._explain_silence = path, timeout, explain_silence
         self._lock = threading.Lock()
         self._socket: socket.socket | None = None
+        self._is_running = self._is_unread = False
         self.is_known_dead = False
         """Set once an error has said so."""
         self.before_next_exchange: Callable[[], None] | None = None
@@ -130,15 +133,15 @@ class IpcRpc(Rpc):
         with self._lock:
             try:
                 reply = self._round_trip(request)
-            except BaseException as error:
-                # After Ctrl-C or a test's timeout, the reply still to come would be taken for the next one's.
+            except TimeoutError as error:
+                if str(error) != "timed out":  # not the socket's, but raised by someone's alarm
+                    raise
+                self.is_known_dead = True
+                raise OutageError(f"anvil gave no answer in {self._timeout:g} s.") from None
+            except (ConnectionError, FileNotFoundError):
+                self.is_known_dead = True
                 self.close()
-                if isinstance(error, TimeoutError) and str(error) == "timed out":
-                    raise OutageError(f"anvil gave no answer in {self._timeout:g} s.") from None
-                if isinstance(error, ConnectionError | FileNotFoundError):
-                    self.is_known_dead = True
-                    raise OutageError(self._explain_silence()) from None
-                raise
+                raise OutageError(self._explain_silence()) from None
         try:
             return orjson.loads(reply)
         except orjson.JSONDecodeError:
@@ -150,14 +153,31 @@ class IpcRpc(Rpc):
             self._socket = None
 
     def _round_trip(self, request: bytes) -> bytes:
+        if self._is_unread:
+            self._abandon_interrupted()
         connection = self._socket or self._connect()
+        self._is_running = self._is_unread = True
         connection.sendall(request)
+        connection.recv(1, socket.MSG_PEEK)  # takes nothing, so that it can be repeated after an interruption
+        self._is_running = False
         chunks = [connection.recv(65536)]
         while chunks[-1][-1:] != b"\n":
             if not chunks[-1]:
                 raise ConnectionResetError
             chunks.append(connection.recv(262144))
+        self._is_unread = False
         return b"".join(chunks)
+
+    def _abandon_interrupted(self) -> None:
+        """After Ctrl-C or a test's timeout, the old reply must not be taken for the next one.
+
+        Nor may the old request still be running: a block that is mined during a revert survives it, or hangs anvil.
+        """
+        if self._socket and self._is_running:
+            self._socket.settimeout(min(self._timeout, _LONGEST_WAIT_FOR_INTERRUPTED))
+            with suppress(OSError):
+                self._socket.recv(1, socket.MSG_PEEK)
+        self.close()
 
     def _connect(self) -> socket.socket:
         self._socket = socket.socket(socket.AF_UNIX)

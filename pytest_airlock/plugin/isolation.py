@@ -112,22 +112,18 @@ class Isolation:
             self._adopt(value, request, tear_down, wraps_another=uses_chain)
         return value
 
-    @pytest.hookimpl(wrapper=True, tryfirst=True)
-    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_call(self, item: pytest.Item) -> None:
         __tracebackhide__ = True
         self._begin_test()
-        self._watch(now=not self._chain_fixtures.isdisjoint(getattr(item, "fixturenames", ())))
-        handle = getattr(getattr(item, "obj", None), "hypothesis", None)
-        if not (self._test and self._test.snapshot and self._chain and hasattr(handle, "inner_test")):
-            return (yield)
-
-        assert handle is not None
-        example = handle.inner_test
-        handle.inner_test = self._chain.isolated()(example)
-        try:
-            return (yield)
-        finally:
-            handle.inner_test = example
+        if self._chain is None:
+            return
+        uses_chain = not self._chain_fixtures.isdisjoint(getattr(item, "fixturenames", ()))
+        self._watch(now=uses_chain)
+        handle: Any = getattr(getattr(item, "obj", None), "hypothesis", None)
+        if uses_chain and hasattr(handle, "inner_test"):
+            item.addfinalizer(functools.partial(setattr, handle, "inner_test", handle.inner_test))
+            handle.inner_test = self._chain.isolated()(handle.inner_test)
 
     def _adopt(
         self, chain: object, request: pytest.FixtureRequest, tear_down: Callable[[], None], *, wraps_another: bool
