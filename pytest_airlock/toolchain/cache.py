@@ -3,19 +3,21 @@
 import fcntl
 import os
 import shutil
+import sys
 import tempfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import platformdirs
-
 from pytest_airlock.errors import InputError
 
 
 def cache_root() -> Path:
-    return Path(os.environ.get("AIRLOCK_CACHE_DIR") or platformdirs.user_cache_dir("pytest-airlock")).absolute()
+    # Not platformdirs: it has a pytest plugin, which every unrelated run would then load.
+    usual = Path.home() / ("Library/Caches" if sys.platform == "darwin" else ".cache")
+    default = Path(os.environ.get("XDG_CACHE_HOME") or usual, "pytest-airlock")
+    return Path(os.environ.get("AIRLOCK_CACHE_DIR") or default).absolute()
 
 
 @contextmanager

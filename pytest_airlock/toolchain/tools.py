@@ -11,8 +11,6 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-import platformdirs
-
 from pytest_airlock.errors import InputError
 from pytest_airlock.toolchain import npm
 from pytest_airlock.toolchain.bundle import manifest
@@ -71,7 +69,9 @@ def users_solc(version: str) -> Path | None:
 
 def svm_compilers() -> dict[str, Path]:
     """The compilers that the user's forge has downloaded, by version."""
-    folders = (Path.home() / ".svm", Path(platformdirs.user_data_dir("svm")))
+    home = Path.home()
+    data = Path(os.environ.get("XDG_DATA_HOME") or home / ".local/share")
+    folders = (data / "svm", home / "Library/Application Support/svm", home / ".svm")
     return {path.parent.name: path for folder in folders for path in folder.glob("*.*.*/solc-*") if path.is_file()}
 
 
