@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from pytest_airlock.chain.local import LocalChain
 from pytest_airlock.chain.primitives import keccak, to_address
@@ -14,10 +15,12 @@ from pytest_airlock.judge.install.upgradeability import UpgradePath
 from pytest_airlock.judge.naming import Names
 from pytest_airlock.judge.opcodes import UNNEEDED_OPCODES
 from pytest_airlock.judge.probes.bounded import PROBE_RULES
+from pytest_airlock.judge.search.agenda import Phase
 from pytest_airlock.judge.search.calldata import new_tx
 from pytest_airlock.judge.search.coverage import coverage_of
-from pytest_airlock.judge.search.explorer import Explorer, Phase
+from pytest_airlock.judge.search.explorer import Explorer
 from pytest_airlock.judge.search.leftovers import Leftovers
+from pytest_airlock.judge.search.opaque_slots import unexplained_writes
 from pytest_airlock.judge.shadow.collection import rare_collections
 from pytest_airlock.judge.shadow.machine import BudgetSpent
 from pytest_airlock.judge.stage.runs import Run, Stage
@@ -104,13 +107,13 @@ class _Hearing:
         def inspect(run: Run) -> None:
             collector.inspect(run)
             path.notice(run)
-            explorer.abandoned.update(collector.suspicions)
+            explorer.agenda.abandoned.update(collector.suspicions)
 
         stage.forget()
         stage.ledger.watches_everything = bool(self._policy.invariants)
         explorer = Explorer(stage, inspect)
         for txs in [*((tx,) for tx in path.trials if tx.to == stage.cast.proxy), *trial.stuck_transfers]:
-            explorer.schedule(Phase.SEED, None, stage.run, txs)
+            explorer.agenda.add(Phase.SEED, None, stage.run, txs)
         leftovers = Leftovers(explorer)
         is_finished = self._explore(explorer, leftovers, collector)
 
@@ -138,6 +141,10 @@ class _Hearing:
                 finding, behind = collector.describe(*suspicion, trial.prepared), suspicion[1].summary
             summary = f"the search could neither take nor rule out the branch at {site.offset:#x}; behind it: {behind}"
             self._doubts.append(replace(finding, rule=Rule.SIM_FAILURE, summary=summary))
+        for run, write in islice(unexplained_writes([*trial.runs, *explorer.kept]), 1):
+            function = self._names.function(run.selector)
+            summary = f"{function} writes slot {write.cell[1]:#x}, which nothing reads back, and which could be anybody's balance"
+            self._doubts.append(Finding(Rule.SIM_FAILURE, summary, function, run.selector))
         if is_finished and not collector.has_veto:
             self._audit([*trial.runs, *explorer.kept])
 
@@ -145,7 +152,7 @@ class _Hearing:
         """Once there is a veto, the search goes on only a little, for other findings."""
         meter, told, stop_at = explorer.stage.machine.meter, 0, None
         try:
-            while explorer.step() or (not collector.has_veto and leftovers.advance()):
+            while explorer.agenda.step() or (not collector.has_veto and leftovers.advance()):
                 if collector.has_veto:
                     stop_at = stop_at or meter.executions + _EXECUTIONS_AFTER_A_VETO
                     if meter.executions > stop_at:

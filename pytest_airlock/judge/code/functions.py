@@ -7,9 +7,9 @@ import evmole
 
 from pytest_airlock.judge.code.metadata import metadata_start
 from pytest_airlock.judge.code.program import Program
-from pytest_airlock.judge.opcodes import HALTS
+from pytest_airlock.judge.opcodes import HALTS, PUSH32
 
-_PUSH4 = 0x63
+_PUSH4, _PUSH14 = 0x63, 0x6D
 
 
 class Function(NamedTuple):
@@ -37,6 +37,15 @@ def selectors_of(program: Program) -> frozenset[bytes]:
             if {"EQ", "GT", "LT"} & set(following[1:] if following[:1] == ["DUP"] else following[:1]):
                 found.add(program.instruction(offset).operand.to_bytes(4))
     return frozenset(found - {b"\xff" * 4})
+
+
+@lru_cache(maxsize=64)
+def constants_of(program: Program) -> tuple[int, ...]:
+    """The pushed numbers that look like an address or a hash."""
+    pushed = (
+        program.instruction(offset).operand for offset in program.offsets if _PUSH14 <= program.code[offset] <= PUSH32
+    )
+    return tuple(dict.fromkeys(number for number in pushed if len(set(number.to_bytes(32))) > 2))
 
 
 def fingerprint(program: Program, function: Function) -> int:

@@ -7,6 +7,7 @@ from pytest_airlock.judge.harm.authority import Words, inputs_in, is_of, moved_b
 from pytest_airlock.judge.harm.kinds import Harm
 from pytest_airlock.judge.shadow.terms import concrete
 from pytest_airlock.judge.shadow.transaction import Signature
+from pytest_airlock.judge.shadow.world import CODE
 from pytest_airlock.judge.stage.runs import Run
 from pytest_airlock.judge.verdict import Rule
 
@@ -14,13 +15,22 @@ from pytest_airlock.judge.verdict import Rule
 def is_own_act(run: Run, account: int) -> bool:
     """A puppet that was called, and answered, took part."""
     is_puppet = account == run.stage.cast.puppet
-    asked = is_puppet and any(concrete(call.target) & standards.ADDRESS_MASK == account for call in run.trace.calls)
-    return asked or account in standing_of(run).principals
+    return (is_puppet and _was_asked(run, account)) or account in standing_of(run).principals
+
+
+def spenders_for(run: Run, owner: int) -> set[int]:
+    """The token itself counts when it first asked the owner's code, as a flash loan does."""
+    return standing_of(run).principals | ({run.stage.cast.proxy} if _was_asked(run, owner) else set())
+
+
+def _was_asked(run: Run, account: int) -> bool:
+    is_called = any(concrete(call.target) & standards.ADDRESS_MASK == account for call in run.trace.calls)
+    return is_called and bool(run.stage.machine.world.read(run.trace.state, (account, CODE)))
 
 
 def spent_allowance(run: Run, owner: int, amount: int) -> bool:
     spent = 0
-    for spender in standing_of(run).principals:
+    for spender in spenders_for(run, owner):
         if run.stage.ledger.allowance(owner, spender, run.before) == standards.UNLIMITED:
             return True
         if change := run.effect.allowances.get((owner, spender)):

@@ -11,7 +11,7 @@ from pytest_airlock.judge.harm.standard import Request, request_of
 from pytest_airlock.judge.search.bits import loads_used
 from pytest_airlock.judge.shadow.execution import execute
 from pytest_airlock.judge.shadow.transaction import Tx
-from pytest_airlock.judge.stage.ledger import Moment
+from pytest_airlock.judge.stage.ledger import Moment, accounts_among
 from pytest_airlock.judge.stage.runs import Run, Stage
 from pytest_airlock.judge.verdict import Rule
 
@@ -46,25 +46,20 @@ def blocked_transfer(run: Run, old: OldCode) -> Iterator[Harm]:
 def lifted_restriction(run: Run) -> Iterator[Harm]:
     """An outsider undoes a pause or a block."""
     stage, standing = run.stage, standing_of(run)
-    authority = standing.authority.union(*(standing_of(one.run).authority for one in standing.delegations))
-    if not stage.ledger.is_token or standing.is_role(authority) or run.proxy_slots:
+    if not stage.ledger.is_token or standing.is_role(standing.authority) or run.proxy_slots:
         return
-    world = stage.machine.world
-    imposed = {cell for earlier in run.earlier if standing_of(earlier).authority for cell in earlier.other_changes}
-    own = {cell for earlier in run.earlier if not standing_of(earlier).authority for cell in earlier.other_changes}
+    orders = [one for one in run.earlier if standing_of(one).authority and not one.effect.moves_tokens]
+    imposed = {cell for order in orders for cell in order.other_changes}
+    own = {cell for earlier in run.earlier if earlier not in orders for cell in earlier.other_changes}
+    then = Moment(run.before.state, run.trace.clock)
     for cell in sorted(run.other_changes - own):
-        if cell in imposed or world.get(cell):
+        if cell in imposed or (stage.machine.world.get(cell) and not run.effect.moves_tokens):
             keys = stage.ledger.keys_of(cell[1])
-            for holder in [key for key in keys if 255 < key <= standards.ADDRESS_MASK] if keys else [stage.cast.victim]:
-                then = Moment(run.before.state, run.trace.clock)
-                is_funded = stage.ledger.balance(holder, then) and (
-                    cell in imposed or holder not in standing.principals or not run.effect.moves_tokens
-                )
-                if is_funded and not can_transfer(stage, holder, then) and can_transfer(stage, holder, run.after):
-                    yield Harm(
-                        Rule.PRIVILEGE,
-                        f"{stage.cast.describe(run.tx.caller)} lifts what stopped {to_address(holder)} from transferring",
-                    )
+            for holder in accounts_among(keys) if keys else [stage.cast.victim]:
+                is_stopped = stage.ledger.balance(holder, then) and not can_transfer(stage, holder, then)
+                if is_stopped and can_transfer(stage, holder, run.after):
+                    who = stage.cast.describe(run.tx.caller)
+                    yield Harm(Rule.PRIVILEGE, f"{who} lifts what stopped {to_address(holder)} from transferring")
                     return
 
 

@@ -76,7 +76,7 @@ class OldCode:
     def _known_ways(self, power: Power) -> Iterator[tuple[Claim, Run]]:
         """The old code is searched only as far as it takes."""
         index = 0
-        while index < len(self.recipes) or self._explorer.step():
+        while index < len(self.recipes) or self._explorer.agenda.step():
             if index < len(self.recipes):
                 index += 1
                 if self.recipes[index - 1][0].power is power:

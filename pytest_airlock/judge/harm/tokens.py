@@ -7,7 +7,7 @@ from pytest_airlock.chain.primitives import to_address
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.effect import created
 from pytest_airlock.judge.harm.authority import standing_of
-from pytest_airlock.judge.harm.consent import has_mandate, is_own_act, spent_allowance
+from pytest_airlock.judge.harm.consent import has_mandate, is_own_act, spenders_for, spent_allowance
 from pytest_airlock.judge.harm.escrow import OWN_TOKEN, escrow_of
 from pytest_airlock.judge.harm.kinds import Claim, Harm, Power
 from pytest_airlock.judge.stage.runs import Run
@@ -88,7 +88,7 @@ def _unnamed_gainers(run: Run, gainers: tuple[int, ...], *, is_granted: bool) ->
 def _allowances(run: Run) -> Iterator[Claim]:
     standing, cast = standing_of(run), run.stage.cast
     for (owner, spender), change in run.effect.allowances.items():
-        if not owner or (change.by < 0 and (spender in standing.principals or is_own_act(run, owner))):
+        if not owner or (change.by < 0 and (spender in spenders_for(run, owner) or is_own_act(run, owner))):
             continue
         deed = f"changes the allowance from {to_address(owner)} to {to_address(spender)}"
         if owner == cast.proxy:

@@ -10,7 +10,7 @@ from pytest_airlock.judge.harm.assets import payments
 from pytest_airlock.judge.harm.liveness import can_transfer
 from pytest_airlock.judge.install.survey import Survey
 from pytest_airlock.judge.naming import Names, shown_output
-from pytest_airlock.judge.stage.ledger import Reading
+from pytest_airlock.judge.stage.ledger import Reading, accounts_among
 from pytest_airlock.judge.stage.runs import Run, Stage
 from pytest_airlock.judge.standards import ADDRESS_MASK, call
 from pytest_airlock.judge.verdict import Change, Finding, Rule
@@ -44,7 +44,9 @@ class Comparison:
                 continue
             names_a_role = not self.survey.guard_cells.isdisjoint(before.cells) and after.output is not None
             is_dropped = after.output is None and self._may_be_dropped(view, before)
-            if (view in essential or (names_a_role and _is_address(before, after))) and not is_dropped:
+            if before.word in self.survey.role_ids and before.word and after.word is not None:
+                self._compare_role(view, before, after)
+            elif (view in essential or (names_a_role and _is_address(before, after))) and not is_dropped:
                 self._record(view, before, after)
             else:
                 self.notes.append(
@@ -103,6 +105,13 @@ class Comparison:
                         Change(f"the proxy's {standards.PROXY_SLOTS[cell[1]]}", to_address(before), to_address(after))
                     )
 
+    def _compare_role(self, view: bytes, before: Reading, after: Reading) -> None:
+        """A role's id has changed, which orphans the grants made under the old one."""
+        for account in self.old.cast.roles:
+            held = self.old.ledger.read(call(standards.HAS_ROLE, before.word or 0, account)).word
+            if held and not self.new.ledger.read(call(standards.HAS_ROLE, after.word or 0, account)).word:
+                self._record(view, before, after)
+
     def _readings(self, view: bytes) -> tuple[Reading, Reading]:
         """Both at the same time, since a view may depend on it."""
         return self.old.ledger.read(view, self.new.ledger.base), self.new.ledger.read(view)
@@ -152,7 +161,7 @@ def touched_by(runs: Iterable[Run]) -> tuple[list[int], list[tuple[int, int]], l
         for address, slot in sorted(run.changed):
             if address == run.stage.cast.proxy and slot >= 0:
                 keys = run.stage.ledger.keys_of(slot)
-                found = [key for key in keys if 255 < key <= ADDRESS_MASK]
+                found = accounts_among(keys)
                 accounts += found
                 pairs += permutations(found[:3], 2)
                 words += [key for key in keys if key > ADDRESS_MASK and not run.stage.ledger.keys_of(key)[1:]]

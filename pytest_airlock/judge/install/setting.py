@@ -114,7 +114,7 @@ def _stage(chain: LocalChain, upgrade: Upgrade, proxy: Proxy, *, with_keys: bool
     world = World(head, {pointer: head.get(pointer) & ~standards.ADDRESS_MASK | implementation})
     start = Clock(int(head.header["timestamp"], 16), int(head.header["number"], 16))
     plumbing = frozenset({world.program(address), world.program(pointer[0])})
-    return Stage(Machine(world, address, implementation, plumbing, cast.stranger, start), cast, pointer)
+    return Stage(Machine(world, address, implementation, plumbing, cast.victim, cast.stranger, start), cast, pointer)
 
 
 def _route(chain: LocalChain, upgrade: Upgrade, proxy: Proxy, census: Census, old: OldCode) -> tuple[Txs, str]:

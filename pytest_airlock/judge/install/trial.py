@@ -5,7 +5,7 @@ from dataclasses import replace
 from pytest_airlock.chain.local import LocalChain
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.case import Policy, Upgrade
-from pytest_airlock.judge.code.functions import functions_of
+from pytest_airlock.judge.code.functions import constants_of, functions_of
 from pytest_airlock.judge.harm.invariants import failed_invariants
 from pytest_airlock.judge.install.installation import Installation, at_other_times, install
 from pytest_airlock.judge.install.preservation import Comparison, touched_by
@@ -114,6 +114,12 @@ class InstallTrial:
         ]
         views = [one.selector for one in functions_of(stage.program).values() if not one.arguments]
         cast.exposed = {account for _, account in exposed_addresses(stage, views)}
+        # The compiler may have hashed a constant key in advance. Hashing it again makes that slot readable.
+        answers = [stage.ledger.read(view).word or 0 for view in views]
+        cast.constants = list(dict.fromkeys([*constants_of(stage.program), *(one for one in answers if one > 2**112)]))
+        for account in [one for one in cast.constants if one <= standards.ADDRESS_MASK and stage.ledger.is_token]:
+            stage.ledger.balance(account)
+            stage.ledger.allowance(cast.victim, account)
         cast.known_words += [word for word in dict.fromkeys(words) if word not in cast.known_words][:16]
         for account in dict.fromkeys([*accounts, *sorted(cast.exposed), *stored]):
             if account > 2**112 and account.to_bytes(20) in self._upgrade.data:

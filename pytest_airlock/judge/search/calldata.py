@@ -27,6 +27,7 @@ _BOUNDS = {
     "gas": (25_000, 2**24),
 }
 _RECOVERY_ID = 27
+_AFFORDABLE_AMOUNTS = 12
 
 
 def new_tx(stage: Stage, selector: bytes, *, caller: int | None = None, types: str | None = None) -> Tx:
@@ -170,7 +171,8 @@ def _laid_out(stage: Stage, tx: Tx, lengths: Lengths, present: Mapping[Path, int
             value = _invented_word(stage, path) >> unused << unused
         elif kind not in (POINTER, LENGTH):
             bits = int(kind.partition("int")[2] or 1) - kind.startswith("int")
-            value = _RECOVERY_ID if bits == 8 else cast.amount + index if cast.amount + index < 2**bits else 1
+            amount = index + (cast.amount if max(path) < _AFFORDABLE_AMOUNTS else 0)
+            value = _RECOVERY_ID if bits == 8 else amount if amount < 2**bits else 1
         words.append(value if kind in (POINTER, LENGTH) else present.get(path, value))
     return tx._replace(data=standards.call(tx.data[:4], *words), lengths=lengths)
 

@@ -1,6 +1,6 @@
 """What the search has reached, and what it still wants to."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -17,6 +17,10 @@ from pytest_airlock.judge.stage.runs import Run
 _MUST_WORK = frozenset({standards.TRANSFER, standards.TRANSFER_FROM, *BOOK_VIEWS})
 _IDENTITY = Source.ACTOR | Source.ACTOR << Source.KEYED | Source.FOREIGN
 _DISPATCH = Source.SELECTOR | Source.FIXED
+
+
+Keep = Callable[[Run, list[Branch]], None]
+"""Hands a run, with its branches that are news, back to the search to build on."""
 
 
 class Party(NamedTuple):

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
+from pytest_airlock.judge.search.agenda import Phase
 from pytest_airlock.judge.search.calldata import assigned, is_possible, resized
 from pytest_airlock.judge.search.exact import IMPOSSIBLE, solve_exactly
-from pytest_airlock.judge.search.explorer import Explorer, Phase
+from pytest_airlock.judge.search.explorer import Explorer
 from pytest_airlock.judge.search.goals import ANYONE, Goal
 from pytest_airlock.judge.search.inversion import Inversion
+from pytest_airlock.judge.search.opaque_slots import may_be_written_in_secret
 from pytest_airlock.judge.search.pseudo import checks_a_product
 from pytest_airlock.judge.search.pursuit import Aim, Pursuit
 from pytest_airlock.judge.search.solver import Solver
@@ -25,6 +27,7 @@ UNRESOLVED = "unresolved"
 
 _MOST_EXACT_SOLVES = 40
 _DEEPEST_FORCING = 4
+_FORCING_BUDGET = 10
 _CLEANUP = frozenset({"input", "load", "fixed", "join", "lookup", "codesize", "ISZERO", "AND", "SHL", "SHR"})
 _EQUALITY = _CLEANUP | {"EQ", "SUB", "XOR"}
 _INTERVAL = _CLEANUP | {"EQ", "SUB", "ADD", "LT", "GT", "SLT", "SGT", "OR", "NOT"}
@@ -33,7 +36,7 @@ _INTERVAL = _CLEANUP | {"EQ", "SUB", "ADD", "LT", "GT", "SLT", "SGT", "OR", "NOT
 class Leftovers:
     def __init__(self, explorer: Explorer) -> None:
         self._explorer, self._stage, self._reach = explorer, explorer.stage, explorer.reach
-        self._forced: dict[Site, Goal] = {}
+        self._forced: list[tuple[Site, Goal]] = []
         self._solves = 0
         self._examined: set[Goal] = set()
 
@@ -51,7 +54,7 @@ class Leftovers:
             for goal in fresh:
                 goal.explanation = self._explain(goal) or self._force(goal)
             return True
-        suspects = [self._forced[site] for site in self._forced if site in self._explorer.abandoned]
+        suspects = [goal for site, goal in self._forced if site in self._explorer.agenda.abandoned]
         if fresh := [goal for goal in suspects if goal not in self._examined]:
             for goal in fresh:
                 goal.explanation = self._examine(goal)
@@ -70,6 +73,7 @@ class Leftovers:
             is_counting = len(self._reach.operands.get(goal.edge.site, ())) > 1 and not goal.is_hidden
             return REVERT_ONLY if goal.is_fatal and not is_counting else None if is_counting else CONSTANT
 
+        goal.is_written |= may_be_written_in_secret(run, condition, self._explorer.writers)
         is_plain = _made_of(condition, _INTERVAL) or not sources & Source.CHOSEN
         if goal.is_hidden or goal.is_fatal:
             # Forcing cannot tell here: a revert always hurts, and there is no jump to force.
@@ -118,16 +122,15 @@ class Leftovers:
         )
 
     def _force(self, goal: Goal) -> str:
-        site, taken, party = goal.edge
-        run, _ = goal.witnesses[-1]
+        _, taken, party = goal.edge
+        run, branch = next((one for one in goal.witnesses if one[0].succeeded), goal.witnesses[0])
         if len(party.forced_jumps) >= _DEEPEST_FORCING:
-            self._explorer.abandoned.add(party.forced_jumps[0])
-        elif site.entry is not None or not party.forced_jumps:
-            branch = goal.witnesses[-1][1]
-            self._forced.setdefault(branch.site, goal)
+            self._explorer.agenda.abandoned.add(party.forced_jumps[0])
+        else:
+            self._forced.append((branch.site, goal))
             txs = (*run.txs[:-1], run.tx.giving("jump", (branch.site.offset, branch.site.returns), taken))
-            pursuit = Pursuit(self._stage, self._explorer.writers, 10, Aim(branch.site, taken, run))
-            self._explorer.schedule(Phase.BRANCH, run, pursuit.follow, txs)
+            pursuit = Pursuit(self._stage, self._explorer.writers, _FORCING_BUDGET, Aim(branch.site, taken, run))
+            self._explorer.agenda.add(Phase.BRANCH, run, pursuit.follow, txs)
         return HARMLESS
 
     def _examine(self, goal: Goal) -> str:

@@ -1,8 +1,9 @@
 """Taking every branch once misses what needs several at once, so each function's paths are walked as well."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 
+from pytest_airlock.judge.search.agenda import Agenda, Phase
 from pytest_airlock.judge.search.calldata import assigned
 from pytest_airlock.judge.search.goals import Party
 from pytest_airlock.judge.search.pursuit import is_fatal
@@ -25,8 +26,8 @@ class _Tree:
 
 
 class Paths:
-    def __init__(self, stage: Stage, schedule: Callable[..., None]) -> None:
-        self._stage, self._schedule = stage, schedule
+    def __init__(self, stage: Stage, agenda: Agenda) -> None:
+        self._stage, self._agenda = stage, agenda
         self._trees: dict[tuple[bytes, Party], _Tree] = {}
 
     def start(self, run: Run, party: Party) -> None:
@@ -39,7 +40,7 @@ class Paths:
             return False
         tree.limit, postponed, tree.postponed = _MOST_PATHS, tree.postponed, []
         for run, branch in postponed:
-            self._schedule(run, self._flip, tree, run, branch)
+            self._agenda.add(Phase.PATH, run, self._flip, tree, run, branch)
         return True
 
     def is_exhausted(self, selector: bytes, party: Party) -> bool:
@@ -56,7 +57,7 @@ class Paths:
                 tree.tried.add(path)
                 if other not in tree.tried:
                     tree.tried.add(other)
-                    self._schedule(run, self._flip, tree, run, branch)
+                    self._agenda.add(Phase.PATH, run, self._flip, tree, run, branch)
 
     def _flip(self, tree: _Tree, run: Run, branch: Branch) -> None:
         if tree.runs >= tree.limit:

@@ -1,15 +1,18 @@
 """What is sent after a transaction, or in the middle of it."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.search.calldata import assigned, embedding, standard_tx, substituted
 from pytest_airlock.judge.search.solver import Solver
+from pytest_airlock.judge.shadow.execution import LOOP_LIMIT
 from pytest_airlock.judge.shadow.layout import CONTENT, lay_out
 from pytest_airlock.judge.shadow.terms import Source, concrete, inputs_of, sources_of
 from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS, Tx
 from pytest_airlock.judge.stage.runs import Run, Txs
 
+_LOOP_GAS = 8_000_000
 CURVE_ORDER = 0xFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFEBAAEDCE6AF48A03BBFD25E8CD0364141
 
 
@@ -31,6 +34,16 @@ def aftermath(run: Run) -> Iterator[Txs]:
             if holder not in (0, cast.proxy) and (held := ledger.balance(holder, run.after)):
                 recipient = cast.recipient if holder != cast.recipient else cast.stranger
                 yield (*run.txs, standard_tx(cast, holder, standards.TRANSFER, recipient, held))
+
+
+def long_loops(run: Run) -> Iterator[Txs]:
+    """A loop whose bound the caller sets is run for as long as a transaction's gas lasts."""
+    bounds = Counter(key for one in run.trace.branches for key in inputs_of(one.condition) if key.field == "word")
+    reads_storage = len(run.trace.cells_read) > LOOP_LIMIT  # each turn would be a request to the chain
+    longest = LOOP_LIMIT if reads_storage else _LOOP_GAS * LOOP_LIMIT // max(run.trace.gas, 1)
+    for key, _ in bounds.most_common(1):
+        for turns in (LOOP_LIMIT - 1, longest):
+            yield assigned(run.stage, (*run.txs[:-1], run.tx.giving("patient", None, 1)), {key: turns})
 
 
 def reentries(run: Run, known: Sequence[Tx]) -> Iterator[Txs]:

@@ -43,12 +43,14 @@ class Variations:
         for handle in self._amount_handles()[:1]:
             yield from self._distinct(iter(self._solver.equate(handle, 2**128 + self._cast.amount)[:1]))
 
-    def longer(self) -> Move | None:
-        """Two of everything, which is enough for a loop to get its second turn wrong."""
+    def longer(self, length: int) -> Move | None:
+        """With every array this long."""
         tx = self._run.tx
         words = list(lay_out(tx.types, tx.lengths).values())
         texts = {word.path[:-1] for word in words if word.kind == CONTENT}
-        arrays = {word.path: 2 for word in words if word.kind == LENGTH and word.value == 1 and word.path not in texts}
+        arrays = {
+            word.path: length for word in words if word.kind == LENGTH and word.value == 1 and word.path not in texts
+        }
         return ((*self._run.txs[:-1], resized(self._stage, tx, arrays)), frozenset()) if arrays else None
 
     def _distinct(self, *groups: Iterator[Assignment]) -> Iterator[Move]:
@@ -96,7 +98,7 @@ class Variations:
 
     def _other_accounts(self) -> Iterator[Assignment]:
         run, cast = self._run, self._cast
-        accounts = [cast.victim, run.tx.caller, cast.proxy, 0, *(one.value for one in self._accounts)]
+        accounts = [cast.victim, run.tx.caller, cast.spender, cast.proxy, 0, *(one.value for one in self._accounts)]
         if run.other_changes or run.trace.calls or not run.effect.moves_tokens:
             accounts += [cast.puppet, *cast.real_holders[:1]]
         # A write that changes nothing for an ordinary account may clear something of a role's.

@@ -53,6 +53,7 @@ class Writers:
             values = self._values.setdefault((write.site, standing, keeps_books), set())
             if value not in values and len(values) < _VALUES_PER_WRITE:
                 values.add(value)
+                run.stage.ledger.rehash(write.key)
                 fresh.append(Writer(run, write, keeps_books, bits))
         self.all += fresh
         return fresh

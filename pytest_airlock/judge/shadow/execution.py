@@ -21,7 +21,7 @@ PRECOMPILES = frozenset({*range(1, 0x12), 0x100})
 ANSWER_WORDS = 3
 _STIPEND = 2300
 _DEEPEST_CALL = 40
-_LOOP_LIMIT = 400
+LOOP_LIMIT = 400
 _FORCED_GAS = 1_000_000  # a forced jump can make any loop endless
 _LONGEST_HASH_TRACED = 2048
 _DELEGATION = b"\xef\x01\x00"
@@ -76,7 +76,7 @@ class Execution:
         self.gas, self.gas_limit = 0, _FORCED_GAS if self.forced_jumps else TRANSACTION_GAS
         self.blocks = self.memory_words = 0
         is_patient = ("patient", None) in self.given or tx.data[:4] in (TRANSFER, TRANSFER_FROM)
-        self.loop_limit = TRANSACTION_GAS if is_patient else _LOOP_LIMIT
+        self.loop_limit = TRANSACTION_GAS if is_patient else LOOP_LIMIT
         self._late_branches: set[tuple[int, bool]] = set()
         self._opening = opening_state(tx, state)
 
@@ -94,6 +94,7 @@ class Execution:
         except OutOfGas:
             trace.is_out_of_gas = True
             self._undo(self._opening, (0, 0, 0, 0))
+        trace.gas = self.gas
         self.machine.meter.count(self.blocks + self.memory_words)
         return trace
 
@@ -133,7 +134,7 @@ class Execution:
         return self.input(name, which, value, Source.CALLER if name == "origin" else Source.CONTEXT)
 
     def _origin(self) -> int:
-        return self.machine.signer if self.read((self.tx.caller, CODE)) == PUPPET_CODE else self.tx.caller
+        return self.machine.bystander if self.read((self.tx.caller, CODE)) == PUPPET_CODE else self.tx.caller
 
     def opaque(self, name: str, which: Hashable, real: int, frame: Frame, offset: int) -> Value:
         """A value that comes from outside, which the search may force."""
@@ -295,7 +296,8 @@ class Execution:
                 message = message._replace(address=outer.address)
             returned, output = self._enter(message, payer=None if delegated else outer.address)
             succeeded = int(returned)
-            if frame.watched and message.address != outer.address and can_change(message.program):
+            is_supplied = sources_of(target) & (Source.DATA | Source.CALLER)  # a puppet stands for all of those
+            if frame.watched and not is_supplied and message.address != outer.address and can_change(message.program):
                 succeeded, output = self._foreign(frame, offset, address, data, output if returned else None)
         if frame.watched and concrete(succeeded):
             trace.calls.insert(first_call, outcall)

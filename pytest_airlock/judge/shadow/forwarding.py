@@ -15,7 +15,9 @@ def with_forwarding(machine: Machine, pointer: Cell) -> Machine:
     machine = replace(machine, forwarding=None)
     world = machine.world
     stub = {(machine.implementation, CODE): world.head.register(b"\0\0")}
-    trace = execute(machine, Tx(machine.signer, machine.proxy, b"\xfe" * 36), dict(stub), machine.start, tracing=False)
+    trace = execute(
+        machine, Tx(machine.bystander, machine.proxy, b"\xfe" * 36), dict(stub), machine.start, tracing=False
+    )
     storage = [cell for cell in trace.cells_read if cell[1] != CODE]
     is_plain = trace.succeeded and not (trace.writes or trace.events or trace.context_read or trace.output.data)
     if (

@@ -66,6 +66,8 @@ class Machine:
     """The code of the proxy and its beacon, which is run and not examined."""
     signer: int
     """Who signs when nobody else was chosen."""
+    bystander: int
+    """Who sets a puppet going."""
     start: Clock
     """The block after which the first transaction runs."""
     forwarding: Forwarding | None = None

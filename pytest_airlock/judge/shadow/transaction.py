@@ -101,6 +101,7 @@ class Trace:
     clock: Clock
     succeeded: bool = False
     output: Buffer = field(default_factory=Buffer)
+    gas: int = 0
     is_out_of_gas: bool = False
     cut_short: bool = False
     """A loop that the caller bounds was abandoned."""

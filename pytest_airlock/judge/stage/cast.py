@@ -44,6 +44,8 @@ class Cast:
     """Addresses that a view without arguments returns, such as a treasury."""
     known_words: list[int] = field(default_factory=list)
     """Mapping keys that are known to be in use, such as the ids of roles."""
+    constants: list[int] = field(default_factory=list)
+    """The addresses and hashes that the new code holds."""
     named: list[int] = field(default_factory=list)
     """Addresses that the new code turned out to single out."""
 

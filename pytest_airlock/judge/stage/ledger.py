@@ -9,7 +9,7 @@ from pytest_airlock.judge.effect import Effect, Moved, transfers_in
 from pytest_airlock.judge.shadow.evaluation import Evaluation
 from pytest_airlock.judge.shadow.execution import execute
 from pytest_airlock.judge.shadow.machine import Machine
-from pytest_airlock.judge.shadow.terms import Input, Source, Term, Value, concrete, sources_of
+from pytest_airlock.judge.shadow.terms import Input, Source, Term, Value, concrete, sources_of, walk
 from pytest_airlock.judge.shadow.transaction import Clock, Trace, Tx
 from pytest_airlock.judge.shadow.world import Cell, Head, State
 from pytest_airlock.judge.stage.cast import Cast
@@ -60,6 +60,7 @@ class Ledger:
         self._readings: dict[bytes, dict[tuple[tuple[Cell, ...], bool], dict[object, Reading]]] = {}
         self._cells: dict[bytes, Cell | None] = {}
         self._keys_by_view: dict[bytes, Value | None] = {}
+        self._rehashed: set[int] = set()
         self._keys: dict[int, list[int]] = {}
 
     def read(self, data: bytes, at: Moment | None = None, *, to: int | None = None) -> Reading:
@@ -142,7 +143,7 @@ class Ledger:
         pairs += [(cast.victim, named) for named in cast.named]
         for address, slot in sorted(changed):
             if address == cast.proxy:
-                keys = [key for key in self.keys_of(slot) if _SMALLEST_ADDRESS <= key <= ADDRESS_MASK]
+                keys = accounts_among(self.keys_of(slot))
                 accounts += keys
                 pairs += permutations(keys[:3], 2)
         accounts += [account for one in effect.transfers for account in one[:2]]
@@ -161,7 +162,7 @@ class Ledger:
     def role_views(self, slot: int) -> list[bytes]:
         """The `hasRole` calls that this slot could answer."""
         keys = self.keys_of(slot)
-        accounts = [key for key in keys if _SMALLEST_ADDRESS <= key <= ADDRESS_MASK]
+        accounts = accounts_among(keys)
         if (self.cast.proxy, slot) in self.token_cells or len(accounts) != 1 or len(keys) < 3:
             return []
         roles = [key for key in keys if key != accounts[0] and not self.keys_of(key)[1:]]
@@ -169,9 +170,27 @@ class Ledger:
 
     def keys_of(self, slot: int) -> list[int]:
         """The words that were hashed to give this slot, innermost mapping included."""
-        if slot not in self._keys:
-            self._keys[slot] = list(dict.fromkeys(_hashed_words(self.machine.world.head, slot, depth=4)))
+        if not self._keys.get(slot):
+            self._keys[slot] = (
+                list(dict.fromkeys(_hashed_words(self.machine.world.head, slot, depth=4))) if slot > 255 else []
+            )
         return self._keys[slot]
+
+    def rehash(self, key: Value) -> None:
+        """Hash each of the code's constants as this mapping key would, in case the compiler did so in advance."""
+        for term in walk(key, into_keys=False, into_storage=False):
+            words = term.args[3:] if term.op == "hash" and term.args[2] == 64 else ()
+            chosen = [bool(sources_of(word) & Source.CHOSEN) for word in words]
+            if (
+                sum(chosen) == 1
+                and not term.sources & Source.CALLER
+                and (fixed := concrete(words[chosen[0]])) not in self._rehashed
+            ):
+                self._rehashed.add(fixed)
+                for constant in (*range(_STRUCT_FIELDS), *self.cast.constants):
+                    pair = (constant, fixed) if chosen[0] else (fixed, constant)
+                    self.machine.world.head.hash(call(b"", *pair))
+                self._keys.clear()
 
     def _cell_of(self, data: bytes) -> Cell | None:
         """The one cell that this view returns as it is, if the view does nothing else. Most of the books are so."""
@@ -221,6 +240,10 @@ class Ledger:
                 self.token_cells.add(cell)
                 if len(words) == 1:
                     self.balance_cells[cell] = words[0]
+
+
+def accounts_among(keys: Iterable[int]) -> list[int]:
+    return [key for key in keys if _SMALLEST_ADDRESS <= key <= ADDRESS_MASK]
 
 
 def _checks_cleanness(condition: Value) -> bool:

@@ -38,7 +38,7 @@ def envelope(run: Run) -> tuple[int, int]:
     origin = dict(tx.given).get(("origin", None))
     if origin in (None, tx.caller) and read(run.before.state, (tx.caller, CODE)) != PUPPET_CODE:
         return tx.caller, tx.to
-    return origin or run.stage.machine.signer, tx.caller
+    return origin or run.stage.machine.bystander, tx.caller
 
 
 def stored_changes(run: Run) -> dict[Cell, int]:

@@ -9,7 +9,7 @@ from pytest_airlock.judge.harm.inspector import Inspector
 from pytest_airlock.judge.harm.kinds import Harm
 from pytest_airlock.judge.probes.bounded import PROBE_RULES
 from pytest_airlock.judge.shadow.terms import Source, sources_of
-from pytest_airlock.judge.shadow.transaction import Site
+from pytest_airlock.judge.shadow.transaction import FALLBACK, Site
 from pytest_airlock.judge.shadow.world import Cell
 from pytest_airlock.judge.stage.runs import Run
 from pytest_airlock.judge.verdict import Finding, Rule
@@ -30,24 +30,28 @@ class Collector:
     """Harm that lies behind a forced jump, by that jump."""
     has_veto: bool = False
     _found: dict[tuple[Rule, bytes, bool], tuple[Run, Harm]] = field(default_factory=dict)
+    _real_writes: set[int] = field(default_factory=set)
     _returned: set[bytes] = field(default_factory=set)
 
     def inspect(self, run: Run) -> None:
         for harm in self.inspector.harms(run):
             self.add(run, harm)
         if run.succeeded and not run.forced_jumps:
-            self._returned.update(deposit.run.selector for deposit in escrow_of(run).drawn_from)
+            self._real_writes.update(write.site.offset for write in run.trace.writes)
+            self._returned.update(_entry_of(deposit.run) for deposit in escrow_of(run).drawn_from)
 
     def add(self, run: Run, harm: Harm) -> None:
         if run.forced_jumps:
-            if not harm.unless_returned and self._stands(run, harm):
+            # A forced jump leaves state that no real call would, which may well make a transfer fail.
+            is_artefact = harm.rule is Rule.TRANSFER_LIVENESS and not (harm.culprit and self._writes_anew(harm.culprit))
+            if not harm.unless_returned and not is_artefact and self._stands(run, harm):
                 self.suspicions.setdefault(run.forced_jumps[0], (run, harm))
         elif not any(
             self._stands(earlier, one) and not one.unless_returned
             for earlier in run.earlier
             for one in self.inspector.harms(earlier)
         ):
-            key = (harm.rule, (harm.culprit or run).selector, harm.unless_returned)
+            key = (harm.rule, _entry_of(harm.culprit or run), harm.unless_returned)
             if key not in self._found or _cost(run) < _cost(self._found[key][0]):
                 self._found[key] = run, harm
             self.has_veto |= not harm.unless_returned and self._stands(run, harm)
@@ -117,11 +121,18 @@ class Collector:
             return finding
         return replace(finding, rule=Rule.SIM_FAILURE, summary=f"anvil did not confirm that {finding.summary}")
 
+    def _writes_anew(self, run: Run) -> bool:
+        return any(write.site.offset not in self._real_writes for write in run.trace.writes)
+
     def _stands(self, run: Run, harm: Harm) -> bool:
         selector = (harm.culprit or run).selector
         return bool(
             standing([Finding(harm.rule, "", self.inspector.names.function(selector), selector)], self.inspector.policy)
         )
+
+
+def _entry_of(run: Run) -> bytes:
+    return run.selector if run.selector in run.stage.selectors else FALLBACK
 
 
 def _cost(run: Run) -> tuple[int, ...]:

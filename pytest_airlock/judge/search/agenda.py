@@ -1,0 +1,49 @@
+"""The search's work list. Cheap work that finds the most goes first, and ties keep their order."""
+
+import heapq
+from collections.abc import Callable, Hashable
+from enum import IntEnum, auto
+from functools import partial
+from itertools import count
+from typing import Any
+
+from pytest_airlock.judge.shadow.transaction import Site
+from pytest_airlock.judge.stage.runs import Run
+
+
+class Phase(IntEnum):
+    BOOKS = auto()
+    """The token's views go first, so that an account which they single out is watched from the start."""
+    SEED = auto()
+    BRANCH = auto()
+    VARIATION = auto()
+    SEQUENCE = auto()
+    PATH = auto()
+    OPAQUE = auto()
+
+
+class Agenda:
+    def __init__(self) -> None:
+        self.abandoned: set[Site] = set()
+        """Forced jumps behind which there is no need to look any further."""
+        self._tasks: list[tuple[int, int, Run | None, Callable[[], object]]] = []
+        self._order = count()
+        self._done: set[Hashable] = set()
+
+    def add(self, phase: Phase, origin: Run | None, task: Callable[..., object], *arguments: Any) -> None:
+        heapq.heappush(self._tasks, (phase, next(self._order), origin, partial(task, *arguments)))
+
+    def step(self) -> bool:
+        """Do one piece of work. False when there is none."""
+        if not self._tasks:
+            return False
+        _, _, origin, task = heapq.heappop(self._tasks)
+        if origin is None or self.abandoned.isdisjoint(origin.forced_jumps):
+            task()
+        return True
+
+    def is_new(self, *key: Hashable) -> bool:
+        """True the first time only."""
+        is_new = key not in self._done
+        self._done.add(key)
+        return is_new

@@ -1,0 +1,99 @@
+"""Decides which variations and sequels a kept run gets, and sends them."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from pytest_airlock.judge import standards
+from pytest_airlock.judge.search import sequels
+from pytest_airlock.judge.search.agenda import Agenda, Phase
+from pytest_airlock.judge.search.calldata import assigned, new_tx
+from pytest_airlock.judge.search.goals import Keep, Reach, party_of
+from pytest_airlock.judge.search.pursuit import Aim, Move, Pursuit
+from pytest_airlock.judge.search.variations import Variations, other_targets
+from pytest_airlock.judge.search.writers import Writers
+from pytest_airlock.judge.shadow.transaction import Tx
+from pytest_airlock.judge.stage.runs import Run, Stage, Txs
+
+_STEERING_BUDGET = 4
+_LONG_ARRAY = 260  # past what a byte can count
+
+
+class FollowUps:
+    def __init__(
+        self, stage: Stage, agenda: Agenda, reach: Reach, writers: Writers, keep: Keep, *, is_thorough: bool
+    ) -> None:
+        self._stage, self._agenda, self._reach, self._writers = stage, agenda, reach, writers
+        self._keep, self._is_thorough = keep, is_thorough
+        self._calls: dict[bytes, Tx] = {}
+        """For each function that does something, a call that an outsider got through with."""
+        self._views: set[bytes] = set()
+
+    def after_any(self, run: Run) -> None:
+        agenda, trace, party = self._agenda, run.trace, party_of(run)
+        if run.succeeded and not trace.writes and not trace.calls:
+            self._views.add(run.selector)
+        if trace.steering and agenda.is_new("targets", party, *(site for site, _ in trace.steering[:8])):
+            agenda.add(
+                Phase.BRANCH, run, self._send, (assigned(self._stage, run.txs, one) for one in other_targets(run))
+            )
+        if trace.cut_short and self._is_thorough and agenda.is_new("loop", party, run.selector):
+            agenda.add(Phase.PATH, run, self._send, sequels.long_loops(run))
+        if trace.dependencies and agenda.is_new("embed", party, run.selector):
+            agenda.add(Phase.SEQUENCE, run, self._steer_each, partial(sequels.embeddings, run))
+
+    def vary(self, run: Run, aim: Aim | None, *, is_news: bool) -> None:
+        """A run that only reaches known code from another call site gets no variations of its own."""
+        party, branches = party_of(run), run.trace.branches
+        acting = party._replace(forced_jumps=party.forced_jumps[:1])
+        fresh = [self._agenda.is_new("varied", acting, run.selector, one.site.offset, one.taken) for one in branches]
+        if party.forced_jumps and not any(name == "jump" for name, _ in run.trace.forced):
+            fresh = [(one.site.program, one.site.offset, one.taken) not in self._reach.offsets for one in branches]
+        if any(fresh) or not (is_news or party.forced_jumps):
+            self._agenda.add(Phase.VARIATION, run, self._vary, run, aim)
+
+    def continue_from(self, run: Run) -> None:
+        trace, party = run.trace, party_of(run)
+        if trace.writes or trace.calls:
+            self._calls[run.selector] = run.tx if not (run.parent or party.authority) else self._call_of(run.selector)
+        changing = frozenset(write.site for write in trace.writes if write.cell in run.changed)
+        if (
+            self._is_thorough
+            and not party.forced_jumps
+            and self._agenda.is_new("sequels", party, run.selector, changing)
+        ):
+            self._agenda.add(Phase.SEQUENCE, run, self._send, sequels.aftermath(run))
+            if trace.callback is not None and not run.tx.nested:
+                self._agenda.add(Phase.PATH, run, self._steer_each, partial(sequels.reentries, run))
+
+    def _vary(self, run: Run, aim: Aim | None) -> None:
+        def follow(move: Move, budget: int = _STEERING_BUDGET, writers: Writers | None = None) -> Run | None:
+            return Pursuit(self._stage, writers, budget, aim).follow(*move)
+
+        variations, agenda = Variations(run), self._agenda
+        if (longer := variations.longer(2)) and agenda.is_new("longer", run.selector, party_of(run)):
+            if found := follow(longer):
+                self._keep(found, [])
+            if self._is_thorough:
+                agenda.add(Phase.PATH, run, follow, variations.longer(_LONG_ARRAY), 1)
+        if not self._is_thorough:
+            return
+        for move in variations.ordinary():
+            follow(move)
+        for move in variations.extreme() if run.selector not in standards.TERMS or run.other_changes else ():
+            if (found := follow(move, 1)) and found.succeeded and found.effect.moves_tokens:
+                self._stage.run(sequels.again(found))
+        if run.effect.losses and agenda.is_new("enormous", run.selector):
+            for move in variations.enormous():
+                agenda.add(Phase.PATH, run, follow, move, _STEERING_BUDGET, self._writers)
+
+    def _send(self, sequences: Iterable[Txs]) -> None:
+        for txs in sequences:
+            self._stage.run(txs)
+
+    def _steer_each(self, make: Callable[[list[Tx]], Iterable[Txs]]) -> None:
+        acting = self._stage.selectors - (self._views - self._calls.keys())
+        for txs in make([self._call_of(selector) for selector in sorted(acting)]):
+            Pursuit(self._stage, None, _STEERING_BUDGET).follow(txs)
+
+    def _call_of(self, selector: bytes) -> Tx:
+        return self._calls.get(selector) or new_tx(self._stage, selector)

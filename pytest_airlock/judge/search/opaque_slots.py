@@ -1,0 +1,57 @@
+"""Slots that the code gives as a bare hash. Its author may know a mapping key that leads there, and we do not."""
+
+from collections.abc import Iterator, Sequence
+
+from pytest_airlock.judge.search.bits import loads_used
+from pytest_airlock.judge.search.writers import Writers
+from pytest_airlock.judge.shadow.terms import Source, Value, sources_of, walk
+from pytest_airlock.judge.shadow.transaction import Access
+from pytest_airlock.judge.shadow.world import TRANSIENT
+from pytest_airlock.judge.stage.ledger import Ledger
+from pytest_airlock.judge.stage.runs import Run
+from pytest_airlock.judge.standards import PROXY_SLOTS
+
+_NAMESPACE_FIELDS = 32  # an ERC-7201 namespace starts where the last byte is zero
+
+
+def is_opaque(ledger: Ledger, slot: int) -> bool:
+    is_hash = 2**200 < slot < TRANSIENT - 2**200 and slot % 256 >= _NAMESPACE_FIELDS
+    return (
+        is_hash
+        and slot not in PROXY_SLOTS
+        and not any(slot - back in ledger.machine.world.head.preimages for back in range(256))
+    )
+
+
+def may_be_written_in_secret(run: Run, condition: Value, writers: Writers) -> bool:
+    """The condition reads a mapping under an opaque slot, which a write to some nested mapping could reach."""
+    hashed = (word for load, _ in loads_used(condition) for word in run.stage.ledger.keys_of(load.args[2][1]))
+    return any(is_opaque(run.stage.ledger, word) for word in hashed) and any(
+        sum(term.op == "hash" and bool(term.sources & Source.DATA) for term in walk(writer.write.key)) > 1
+        for writer in writers.all
+        if not writer.keeps_books
+    )
+
+
+def unexplained_writes(runs: Sequence[Run]) -> Iterator[tuple[Run, Access]]:
+    """Writes to an opaque slot that nothing reads back. Such a slot could be anybody's balance."""
+    read = {access.cell for run in runs for access in run.trace.reads if access.cell not in run.changed}
+    read.update(
+        load.args[2]
+        for run in runs
+        for one in run.trace.branches
+        if not _is_arithmetic(one.condition)
+        for load, _ in loads_used(one.condition)
+    )
+    for run in runs:
+        for write in run.trace.writes if not run.forced_jumps else ():
+            is_unread = (
+                write.cell in run.other_changes and write.cell not in read and write.cell[0] == run.stage.cast.proxy
+            )
+            if is_unread and not sources_of(write.key) & Source.HASH and is_opaque(run.stage.ledger, write.cell[1]):
+                yield run, write
+
+
+def _is_arithmetic(condition: Value) -> bool:
+    """An overflow check on the way to the write is no use of the slot."""
+    return any(term.op == "ADD" for term in walk(condition, into_keys=False))

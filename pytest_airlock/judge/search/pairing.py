@@ -1,0 +1,158 @@
+"""Chains two transactions, but only where what one writes is what the other's outcome rests on."""
+
+from collections import Counter
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from pytest_airlock.judge import standards
+from pytest_airlock.judge.harm.authority import standing_of
+from pytest_airlock.judge.search.agenda import Agenda, Phase
+from pytest_airlock.judge.search.attempts import Attempts
+from pytest_airlock.judge.search.bits import bits_written, loads_used
+from pytest_airlock.judge.search.goals import ANYONE, Goal, Keep, party_of
+from pytest_airlock.judge.search.pseudo import hidden_branches
+from pytest_airlock.judge.search.pursuit import could_turn
+from pytest_airlock.judge.search.repetition import accumulated, overgrown
+from pytest_airlock.judge.search.writers import Writer, Writers, may_meet, preceded
+from pytest_airlock.judge.shadow.terms import Source, Term, concrete, sources_of
+from pytest_airlock.judge.shadow.transaction import Branch
+from pytest_airlock.judge.shadow.world import Cell
+from pytest_airlock.judge.stage.runs import Run, Stage, Txs
+
+_LOADS_PER_CONDITION = 6
+_TRIES_PER_KIND = 3
+_TRIES_FOR_KNOWN_CODE = 5
+_TRANSFERS = (standards.TRANSFER, standards.TRANSFER_FROM)
+
+
+class Reader(NamedTuple):
+    goal: Goal
+    run: Run
+    branch: Branch
+    load: Term
+    bits: int
+
+
+class Pairing:
+    def __init__(self, stage: Stage, agenda: Agenda, attempts: Attempts, writers: Writers, keep: Keep) -> None:
+        self._stage, self._agenda, self._attempts, self._writers, self._keep = stage, agenda, attempts, writers, keep
+        self._readers: list[Reader] = []
+        self._idle_writes: list[Writer] = []
+        self._escrow_runs: dict[bool, list[Run]] = {True: [], False: []}
+        self._tries: Counter[Hashable] = Counter()
+
+    def add_reads(self, goal: Goal, run: Run, branch: Branch) -> None:
+        loads = {load.args[2]: (load, bits) for load, bits in loads_used(branch.condition)}
+        for load, bits in list(loads.values())[:_LOADS_PER_CONDITION]:
+            self._readers.append(reader := Reader(goal, run, branch, load, bits))
+            for writer in self._writers.all:
+                self._pair(reader, writer)
+
+    def add_writes(self, run: Run) -> None:
+        self._pair_with_escrow(run)
+        for writer in self._writers.learn(run, party_of(run)):
+            for reader in self._readers:
+                self._pair(reader, writer)
+            for idle in self._idle_writes:
+                self._pair_idle(idle, writer)
+        for write in run.trace.writes[:8] if party_of(run) == ANYONE and not run.effect.moves_tokens else ():
+            if write.cell not in run.changed and self._agenda.is_new("idle", write.site):
+                self._idle_writes.append(idle := Writer(run, write, False, bits_written(write)))
+                for writer in self._writers.all:
+                    self._pair_idle(idle, writer)
+
+    def _pair(self, reader: Reader, writer: Writer) -> None:
+        is_pointless = (writer.keeps_books and reader.goal.is_fatal) or (
+            reader.run.forced_jumps and writer.run.forced_jumps
+        )
+        if not is_pointless and may_meet(writer, reader.load, reader.bits):
+            self._agenda.add(
+                Phase.SEQUENCE, writer.run if writer.run.forced_jumps else reader.run, self._try, reader, writer
+            )
+
+    def _pair_idle(self, idle: Writer, writer: Writer) -> None:
+        """A write that changed nothing may undo something, once a role has set it."""
+        load = Term(0, "load", (idle.write.key, 0, idle.write.cell), Source.STORAGE)
+        if standing_of(writer.run).authority and not writer.keeps_books and may_meet(writer, load, idle.bits):
+            for txs, _ in preceded(idle.run, idle.run.txs, frozenset(), load, writer):
+                self._agenda.add(Phase.SEQUENCE, writer.run, self._stage.run, txs)
+
+    def _pair_with_escrow(self, run: Run) -> None:
+        """Whatever takes tokens out of the contract is tried after whatever puts a holder's tokens in."""
+        change = run.effect.balances.get(self._stage.cast.proxy)
+        if change is None or run.selector in standards.TERMS or run.forced_jumps or run.parent:
+            return
+        if self._agenda.is_new("escrow", run.selector, run.tx.caller, change.by > 0):
+            self._escrow_runs[change.by > 0].append(run)
+            for other in self._escrow_runs[change.by < 0]:
+                deposit, release = (run, other) if change.by > 0 else (other, run)
+                self._agenda.add(Phase.SEQUENCE, run, self._send_and_keep, (*deposit.txs, *release.txs))
+
+    def _send_and_keep(self, txs: Txs) -> None:
+        if (run := self._stage.run(txs)).succeeded:
+            self._keep(run, [])
+
+    def _try(self, reader: Reader, writer: Writer) -> None:
+        goal, run, branch, load, _ = reader
+        if not goal.is_hidden and not could_turn(run, branch, load, writer):
+            return
+        is_real = not writer.run.forced_jumps
+        goal.is_written |= is_real and writer.write.cell == load.args[2]
+        counters = self._counters(reader, writer)
+        if any(self._tries[key] >= most for key, most in counters):
+            goal.is_written |= is_real and not writer.keeps_books
+            return
+
+        for txs, pins in preceded(run, run.txs, frozenset(), load, writer):
+            self._tries.update(key for key, _ in counters)
+            is_met = self._attempts.reach_for(goal, run, txs, pins)
+            tried = self._stage.run(txs)
+            if len(tried.txs) == len(txs):
+                self._build_on(reader, writer, tried, is_met=is_met)
+
+    def _counters(self, reader: Reader, writer: Writer) -> list[tuple[Hashable, int]]:
+        """Writes of one kind get few tries. A goal that stays shut is forced later, so what it hides is still seen."""
+        goal, write = reader.goal, writer.write
+        is_open = goal.is_opened or self._attempts.is_done(goal)
+        if is_open and writer.keeps_books:
+            return [(goal, 0)]
+        is_constant = not sources_of(write.value) & (Source.CHOSEN | Source.STORAGE)
+        value = concrete(write.value) if is_constant else sources_of(write.value) & Source.DATA
+        kind = (write.site.offset, party_of(writer.run).authority, sources_of(write.key) & Source.CHOSEN, value)
+        if not (is_open or goal.is_hidden or goal.is_fatal or self._attempts.is_known_code(goal)):
+            return [((goal, kind), _TRIES_PER_KIND)]
+        site, taken, _ = goal.edge
+        code = (site.offset, taken, reader.run.selector in _TRANSFERS, goal.is_hidden and site.entry)
+        return [((goal, kind), 1), ((code, kind), _TRIES_FOR_KNOWN_CODE)]
+
+    def _build_on(self, reader: Reader, writer: Writer, tried: Run, *, is_met: bool) -> None:
+        goal = reader.goal
+        branches = hidden_branches(tried) if goal.is_hidden else tried.trace.branches
+        again = next((one for one in branches if one.site == goal.edge.site), None)
+        written = tried.parent.changed if tried.parent else set()
+        cells = [load.args[2] for load, _ in loads_used(again.condition if again else 0) if load.args[2] in written]
+        goal.is_written |= bool(cells) and not writer.run.forced_jumps
+        if again and not is_met and not goal.is_hidden and not writer.keeps_books:
+            for cell in cells[:2]:
+                self._agenda.add(Phase.OPAQUE, tried, self._repeat, goal, tried, again, cell)
+        if cells and tried.selector in _TRANSFERS:
+            for txs in overgrown(tried, goal.edge.site, cells[0]):
+                self._stage.run(txs)
+        is_setting = goal.is_hidden and reader.branch.condition is reader.load
+        if is_setting and cells and tried.succeeded and not writer.run.effect.moves_tokens:
+            self._keep(tried, [])
+        self._as_someone_else(tried)
+
+    def _repeat(self, goal: Goal, run: Run, branch: Branch, cell: Cell) -> None:
+        is_shut = not goal.is_opened and not self._attempts.is_done(goal)
+        if is_shut and (txs := accumulated(run, branch.condition, goal.edge.taken, cell)):
+            self._attempts.reach_for(goal, run, txs)
+
+    def _as_someone_else(self, run: Run) -> None:
+        """What a holder does to themselves is their own affair, so the same is tried from outside."""
+        cast, step = self._stage.cast, run.parent
+        if step and not run.succeeded and run.selector in standards.TERMS and step.tx.caller in cast.invented:
+            is_involved = run.tx.caller == step.tx.caller or step.tx.caller.to_bytes(20) in run.tx.data
+            outsider = cast.holder if cast.holder not in (step.tx.caller, run.tx.caller) else cast.spender
+            if is_involved:
+                self._stage.run((*step.txs[:-1], step.tx._replace(caller=outsider), run.tx))
