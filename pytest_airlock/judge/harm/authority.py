@@ -1,5 +1,6 @@
 """Who stands behind a transaction. Authority follows the authorisation, and only as far as what was authorised."""
 
+import weakref
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -32,6 +33,10 @@ class Words:
     def names(self, account: int) -> bool:
         return any(account.to_bytes(20) in text for text in self.texts)
 
+    def holds(self, number: int) -> bool:
+        """At any width, as in a packed encoding."""
+        return any(number.to_bytes(32).strip(b"\0") in text for text in self.texts)
+
     def states(self, number: int) -> bool:
         return any(number.to_bytes(32) in text for text in self.texts)
 
@@ -60,7 +65,9 @@ class Warrant:
 
 class Standing:
     def __init__(self, run: Run) -> None:
-        self.run, cast = run, run.stage.cast
+        # Held weakly, so that a run which is dropped does not wait for the garbage collector.
+        self.run: Run = weakref.proxy(run)
+        cast = run.stage.cast
         signers = {signature.signer.value for signature in run.trace.signatures} - {0}
         self.principals = {run.tx.caller, *signers, *[cast.puppet] * bool(run.tx.nested)}
         """Who called or signed. Being the transaction's origin does not count."""

@@ -88,7 +88,8 @@ def _exceeds_its_terms(run: Run, signature: Signature) -> bool:
         return False
 
     signed = Words(run.stage.machine.world.head, [concrete(signature.digest).to_bytes(32)])
-    bound = inputs_in([signature.digest])
+    # An input that only went into a sum, or was cut short, is not bound.
+    bound = {key for key, value in inputs_in([signature.digest]).items() if signed.holds(value)}
     used = inputs_in(part for write in books for part in (write.key, *moved_by(run, write.value)))
     is_loose = any(
         key.field == "word" and is_of(run, key) and key not in bound and value != signer for key, value in used.items()

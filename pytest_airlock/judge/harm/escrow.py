@@ -1,5 +1,6 @@
 """What was put into the contract earlier in a sequence, and who may take it out."""
 
+import weakref
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -7,8 +8,8 @@ from pytest_airlock.judge import standards
 from pytest_airlock.judge.harm.authority import standing_of
 from pytest_airlock.judge.stage.runs import Run
 
-OWN_TOKEN, ETH = -1, -2
-"""Any other asset goes by its address."""
+OWN_TOKEN, UNBOOKED, ETH = -1, -2, -3
+"""UNBOOKED is the token again, where a deposit goes to no account. Any other asset goes by its address."""
 
 
 class Deposit(NamedTuple):
@@ -19,7 +20,7 @@ class Deposit(NamedTuple):
 
 class Escrow:
     def __init__(self, run: Run) -> None:
-        self._run = run
+        self._run: Run = weakref.proxy(run)
         self.deposits: list[Deposit] = list(escrow_of(run.parent).deposits) if run.parent else []
         self.drawn_from: list[Deposit] = []
 

@@ -48,7 +48,7 @@ def lifted_restriction(run: Run) -> Iterator[Harm]:
     stage, standing = run.stage, standing_of(run)
     if not stage.ledger.is_token or standing.is_role(standing.authority) or run.proxy_slots:
         return
-    orders = [one for one in run.earlier if standing_of(one).authority and not one.effect.moves_tokens]
+    orders = _orders_before(run)
     imposed = {cell for order in orders for cell in order.other_changes}
     own = {cell for earlier in run.earlier if earlier not in orders for cell in earlier.other_changes}
     then = Moment(run.before.state, run.trace.clock)
@@ -61,6 +61,12 @@ def lifted_restriction(run: Run) -> Iterator[Harm]:
                     who = stage.cast.describe(run.tx.caller)
                     yield Harm(Rule.PRIVILEGE, f"{who} lifts what stopped {to_address(holder)} from transferring")
                     return
+
+
+def _orders_before(run: Run) -> list[Run]:
+    """Earlier calls in which a role set something."""
+    settings = (one for one in run.earlier if not one.effect.moves_tokens and one.selector not in standards.TERMS)
+    return [one for one in settings if one.other_changes and standing_of(one).is_role(standing_of(one).authority)]
 
 
 def _went_through(run: Run) -> bool:
@@ -107,9 +113,7 @@ def _is_deliberate(cause: Warrant, run: Run, asked: Request, old: OldCode) -> bo
 
 def _ignored_restriction(run: Run, asked: Request, old: OldCode) -> Iterator[Harm]:
     """A role paused or blocked in the same way as under the old code, and the transfer goes through all the same."""
-    orders = [
-        one for one in run.earlier if standing_of(one).authority and one.other_changes and not one.effect.moves_tokens
-    ]
+    orders = _orders_before(run)
     if orders and run.effect.balances and not standing_of(run).authority and all(map(old.does_the_same, run.earlier)):
         twin = old.twin(run)
         imposed = {cell for one in orders for cell in old.twin(one).other_changes}

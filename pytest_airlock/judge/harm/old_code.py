@@ -22,6 +22,7 @@ from pytest_airlock.judge.shadow.world import State
 from pytest_airlock.judge.stage.runs import Run, Stage, Txs
 
 _MOST_RECIPES_ALIKE = 4
+_BEYOND_ANY_LIMIT = 2**20
 _STEERING_BUDGET = 8
 
 
@@ -62,6 +63,10 @@ class OldCode:
 
     def allows(self, run: Run, claim: Claim, authority: frozenset[int]) -> bool:
         """Some sequence that `authority` could send to the old code does as much."""
+        if claim.power is Power.MINT:  # where the arithmetic gives out is no limit that anybody set
+            claim = claim._replace(
+                amount=min(claim.amount, max(self.stage.ledger.supply(), 10**24) * _BEYOND_ANY_LIMIT)
+            )
         if not 0 <= claim.amount <= standards.UNLIMITED:
             return False
         if claim.power is Power.GRANT:

@@ -8,7 +8,7 @@ from pytest_airlock.judge import standards
 from pytest_airlock.judge.effect import created
 from pytest_airlock.judge.harm.authority import standing_of
 from pytest_airlock.judge.harm.consent import has_mandate, is_own_act, spenders_for, spent_allowance
-from pytest_airlock.judge.harm.escrow import OWN_TOKEN, escrow_of
+from pytest_airlock.judge.harm.escrow import OWN_TOKEN, UNBOOKED, escrow_of
 from pytest_airlock.judge.harm.kinds import Claim, Harm, Power
 from pytest_airlock.judge.stage.runs import Run
 from pytest_airlock.judge.verdict import Rule
@@ -31,14 +31,20 @@ def token_movements(run: Run) -> Iterator[Harm | Claim]:
     minted, released = created(effect), effect.losses.get(proxy, 0)
     if released and spent_allowance(run, proxy, released):
         released = 0
-    is_returned = bool(minted or released) and escrow.draw(OWN_TOKEN, minted + released, gainers)
+    is_a_roles_mint = minted and standing_of(run).actors and effect.supply_by > 0
+    is_returned = (
+        bool(minted or released)
+        and not is_a_roles_mint
+        and escrow.draw(OWN_TOKEN if released else UNBOOKED, minted + released, gainers)
+    )
     if not is_returned:
         yield from _unbacked(run, minted, released, gainers, is_paid_for=bool(given_up or _paid_in(run)))
         yield from _unnamed_gainers(run, gainers, is_granted=bool(minted or released))
 
     is_standard = run.selector in standards.TERMS
     if not is_standard:
-        escrow.put(OWN_TOKEN, given_up - sum(effect.gains[one] for one in gainers))
+        deposited = given_up - sum(effect.gains[one] for one in gainers)
+        escrow.put(OWN_TOKEN if proxy in effect.gains else UNBOOKED, deposited)
         yield from _misleading_events(run)
     if effect.supply_by != effect.balances_by and not is_returned:
         summary = f"the supply changes by {effect.supply_by:+} and the balances by {effect.balances_by:+}"

@@ -21,7 +21,9 @@ def prepare(stage: Stage) -> State | None:
     state: State = {(cast.puppet, CODE): PUPPET_CODE}
     for account in (cast.holder, cast.victim, cast.spender, cast.puppet):
         state[account, ETHER] = 10**18 + cast.random(("ether", account)) % 10**19
-    state[cast.proxy, ETHER] = stage.machine.world.get((cast.proxy, ETHER)) or 10**18 + cast.random("ether") % 10**18
+    state[cast.proxy, ETHER] = max(
+        stage.machine.world.get((cast.proxy, ETHER)), 4 * 10**18 + cast.random("ether") % 10**18
+    )
     if not ledger.is_token:
         return state
 

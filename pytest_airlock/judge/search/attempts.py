@@ -2,6 +2,7 @@
 
 from itertools import islice
 
+from pytest_airlock.judge.search.agenda import Agenda, Phase
 from pytest_airlock.judge.search.calldata import assigned, word_at
 from pytest_airlock.judge.search.funding import funded_for
 from pytest_airlock.judge.search.goals import Goal, Keep, Reach
@@ -19,7 +20,8 @@ _REFUSAL_BUDGET = 4
 
 
 class Attempts:
-    def __init__(self, stage: Stage, reach: Reach, writers: Writers, keep: Keep) -> None:
+    def __init__(self, stage: Stage, agenda: Agenda, reach: Reach, writers: Writers, keep: Keep) -> None:
+        self._agenda = agenda
         self._stage, self._reach, self._writers, self._keep = stage, reach, writers, keep
 
     def is_known_code(self, goal: Goal) -> bool:
@@ -30,24 +32,25 @@ class Attempts:
         return goal.is_opened if goal.is_hidden else goal.edge in self._reach.edges
 
     def directly(self, goal: Goal, run: Run, branch: Branch) -> None:
-        cast = self._stage.cast
-        asks_who = sources_of(branch.condition) & (Source.ACTOR | Source.ACTOR << Source.KEYED)
-        if (
-            self.is_done(goal)
-            and not (asks_who and not is_fatal(goal.edge.site, goal.edge.taken))
-            and not goal.is_hidden
-        ):
+        cast, (site, taken, _) = self._stage.cast, goal.edge
+        asks_who = sources_of(branch.condition) & (Source.ACTOR | Source.ACTOR << Source.KEYED) and not goal.is_fatal
+        if self.is_done(goal) and not asks_who and not goal.is_hidden:
             goal.is_opened_directly = True
             return
-        for solution in Solver(run).flip(branch.condition, goal.edge.taken):
-            is_other_actor = any(
-                key.field in ("caller", "signer") and one not in cast.invented for key, one in solution.items()
-            )
-            if is_other_actor or not self.is_done(goal):
+        for solution in Solver(run).flip(branch.condition, taken):
+            actors = [
+                one for key, one in solution.items() if key.field in ("caller", "signer") and one not in cast.invented
+            ]
+            if actors or not self.is_done(goal):
                 self._name_accounts(run, branch, solution)
-                self.reach_for(goal, run, assigned(self._stage, run.txs, solution), frozenset(solution))
+                attempt = (goal, run, assigned(self._stage, run.txs, solution), frozenset(solution))
+                if actors and sources_of(branch.condition) >> Source.KEYED and not is_fatal(site, not taken):
+                    # This may be a state that anybody can get into, and then real accounts add nothing to search.
+                    self._agenda.add(Phase.PATH, run, self.reach_for, *attempt)
+                else:
+                    self.reach_for(*attempt)
         if not goal.is_opened and not self.is_done(goal):
-            for txs in funded_for(run, run.txs, branch.condition, goal.edge.taken):
+            for txs in funded_for(run, run.txs, branch.condition, taken):
                 self.reach_for(goal, run, txs)
         goal.is_opened_directly |= goal.is_opened
 

@@ -2,6 +2,7 @@
 
 from pytest_airlock.judge.shadow.terms import COMPARISONS, FULL, Source, Term, Value, concrete, sources_of
 from pytest_airlock.judge.shadow.transaction import Access
+from pytest_airlock.judge.stage.runs import Run
 from pytest_airlock.judge.standards import ADDRESS_MASK
 
 _MOST_STEPS = 400
@@ -22,6 +23,12 @@ def loads_used(value: Value, mask: int = FULL) -> list[tuple[Term, int]]:
         else:
             pending += zip(term.args, _operand_bits(term, mask), strict=False)
     return list(found.values())
+
+
+def loads_of(run: Run, value: Value) -> list[tuple[Term, int]]:
+    """Those of `loads_used` that this run made itself, so that a transaction just before it could change them."""
+    own = {id(read.value) for read in run.trace.reads}
+    return [(load, bits) for load, bits in loads_used(value) if id(load) in own]
 
 
 def bits_written(write: Access) -> int:

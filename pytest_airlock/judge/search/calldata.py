@@ -45,12 +45,26 @@ def standard_tx(cast: Cast, caller: int, selector: bytes, *words: int) -> Tx:
 
 def resized(stage: Stage, tx: Tx, lengths: Mapping[Path, int]) -> Tx:
     """The same arguments with other lengths. What is new gets default values."""
-    present = {
-        word.path: int.from_bytes(tx.data[offset : offset + 32])
-        for offset, word in lay_out(tx.types, tx.lengths).items()
-        if word.kind not in (POINTER, LENGTH) and offset + 32 <= len(tx.data)
-    }
-    return _laid_out(stage, tx, tuple(sorted({**dict(tx.lengths), **lengths}.items())), present)
+    return _laid_out(stage, tx, tuple(sorted({**dict(tx.lengths), **lengths}.items())), _words_by_path(tx))
+
+
+def arrays_of(tx: Tx) -> list[Path]:
+    """The outermost arrays, by their paths."""
+    arrays = [word.path for word in lay_out(tx.types, tx.lengths).values() if word.is_array]
+    return [path for path in arrays if not any(path[: len(outer)] == outer != path for outer in arrays)]
+
+
+def doubled(stage: Stage, tx: Tx) -> Tx:
+    """Each array holds its first element twice."""
+    lengths, present = dict(tx.lengths), _words_by_path(tx)
+    for array in arrays_of(tx):
+        first, second = (*array, 0), (*array, 1)
+        for known in (lengths, present):
+            known.update(
+                {second + path[len(first) :]: one for path, one in known.items() if path[: len(first)] == first}
+            )
+        lengths[array] = 2
+    return _laid_out(stage, tx, tuple(sorted(lengths.items())), present)
 
 
 def emptied(stage: Stage, tx: Tx) -> Tx:
@@ -121,6 +135,14 @@ def substituted(txs: Iterable[Tx], replace: Callable[[int], int]) -> Txs:
     )
 
 
+def _words_by_path(tx: Tx) -> dict[Path, int]:
+    return {
+        word.path: int.from_bytes(tx.data[offset : offset + 32])
+        for offset, word in lay_out(tx.types, tx.lengths).items()
+        if word.kind not in (POINTER, LENGTH) and offset + 32 <= len(tx.data)
+    }
+
+
 def _account(word: int, tx: Tx) -> int | None:
     low, high = _BOUNDS["caller"]
     return word if low <= word <= high and word != tx.to else None
@@ -161,7 +183,7 @@ def _laid_out(stage: Stage, tx: Tx, lengths: Lengths, present: Mapping[Path, int
     cast = stage.cast
     addresses = [cast.victim, cast.recipient, cast.spender, cast.stranger]
     words, named = [], 0
-    for index, (path, kind, value) in enumerate(lay_out(tx.types, lengths).values()):
+    for index, (path, kind, value, _) in enumerate(lay_out(tx.types, lengths).values()):
         if kind == "address":
             value, named = addresses[named % len(addresses)], named + 1
         elif kind == CONTENT and path[-1] == 2:

@@ -1,6 +1,6 @@
 """The search. Every run is inspected; one that does something new is kept, and built on."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.search.agenda import Agenda, Phase
@@ -20,6 +20,7 @@ from pytest_airlock.judge.stage.runs import Run, Stage, Txs
 _WITNESSES_PER_GOAL = 3
 _WITNESSES_OF_OTHER_KINDS = 8
 _REPAIR_BUDGET = 14
+_PATIENT_BUDGET = 120
 
 
 class Explorer:
@@ -29,9 +30,9 @@ class Explorer:
         self.agenda, self.reach, self.writers = Agenda(), Reach(), Writers()
         self.goals: dict[Edge, Goal] = {}
         self.kept: list[Run] = []
-        self.attempts = Attempts(stage, self.reach, self.writers, self.keep)
+        self.attempts = Attempts(stage, self.agenda, self.reach, self.writers, self.keep)
         self.paths = Paths(stage, self.agenda)
-        self._pairing = Pairing(stage, self.agenda, self.attempts, self.writers, self.keep)
+        self.pairing = Pairing(stage, self.agenda, self.attempts, self.writers, self.keep)
         self._follow_ups = FollowUps(stage, self.agenda, self.reach, self.writers, self.keep, is_thorough=is_thorough)
 
         stage.listener = self._observe
@@ -57,14 +58,21 @@ class Explorer:
                 self.keep(run, news)
 
     def _is_eventful(self, run: Run) -> bool:
-        """A write changes something for the first time, or the contract parts with tokens for the first time."""
+        """For the first time, a write changes something, or a function moves tokens in a way that needs watching."""
         if not run.succeeded or not run.changed or run.forced_jumps:
             return False
-        party, loses = party_of(run), self.stage.cast.proxy in run.effect.losses
-        sites = [write.site for write in run.trace.writes[:32] if write.cell in run.changed]
-        return any([self.agenda.is_new("changes", site, party) for site in sites]) | (
-            loses and self.agenda.is_new("releases", run.selector, party)
-        )
+        firsts: list[Hashable] = [
+            write.site
+            if write.cell in run.observation.cells
+            else (write.site.offset, sources_of(write.key) & Source.CHOSEN)
+            for write in run.trace.writes[:32]
+            if write.cell in run.changed
+        ]
+        if self.stage.cast.proxy in run.effect.losses:
+            firsts.append(("releases", run.selector))
+        if run.effect.moves_tokens and any(one.signer.value != run.tx.caller for one in run.trace.signatures):
+            firsts.append(("acts for a signer", run.selector))
+        return any([self.agenda.is_new(first, party_of(run)) for first in firsts])  # noqa: C419 (each must be recorded)
 
     def keep(self, run: Run, news: list[Branch]) -> None:
         if not self.agenda.is_new("kept", run):
@@ -97,11 +105,11 @@ class Explorer:
             self.paths.start(run, party)
         if not run.proxy_slots and len(run.txs) < LONGEST_SEQUENCE:
             self._follow_ups.continue_from(run)
-            self._pairing.add_writes(run)
+            self.pairing.add_writes(run)
 
     def _want(self, run: Run, branch: Branch, party: Party, *, is_hidden: bool = False, is_inert: bool = False) -> None:
         site, taken, condition = branch
-        is_known_code = (site.program, site.offset, not taken) in self.reach.offsets
+        is_known_code = any((site.program, site.offset, way) in self.reach.offsets for way in (True, False))
         if party.forced_jumps and (is_hidden or is_known_code or is_fatal(site, not taken)):
             return
         edge = edge_of(branch, not taken, party)
@@ -125,7 +133,7 @@ class Explorer:
         if sources_of(condition) & (Source.HASH | Source.FOREIGN):
             self.agenda.add(Phase.OPAQUE, run, self.attempts.by_forcing, goal, run, branch)
         if is_other_kind:
-            self._pairing.add_reads(goal, run, branch)
+            self.pairing.add_reads(goal, run, branch)
 
     def _is_better_witness(self, goal: Goal, run: Run) -> bool:
         if len(goal.witnesses) >= _WITNESSES_PER_GOAL or self.attempts.is_done(goal):
@@ -135,7 +143,15 @@ class Explorer:
 
     def _repair(self, run: Run, aim: Aim) -> None:
         if not self.reach.edges.get(Edge(aim.site, aim.taken, party_of(run))):
-            Pursuit(self.stage, self.writers, _REPAIR_BUDGET, aim).follow(run.txs)
+            if not Pursuit(self.stage, self.writers, _REPAIR_BUDGET, aim).follow(run.txs) and self._is_thorough:
+                self.agenda.add(Phase.OPAQUE, run, self._repair_patiently, run, aim)
+
+    def _repair_patiently(self, run: Run, aim: Aim) -> None:
+        """Code that only ever ran in a transaction which then failed has not been tested at all."""
+        parties = self.reach.directions.get((aim.site, aim.taken), ())
+        has_succeeded = any(self.reach.edges.get(Edge(aim.site, aim.taken, party)) for party in parties)
+        if not has_succeeded and self.agenda.is_new("patience", aim.site.offset, aim.taken, run.selector):
+            Pursuit(self.stage, self.writers, _PATIENT_BUDGET, aim).follow_widely(run.txs)
 
 
 def _story(run: Run) -> tuple[bytes, ...]:

@@ -6,11 +6,13 @@ from functools import partial
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.search import sequels
 from pytest_airlock.judge.search.agenda import Agenda, Phase
-from pytest_airlock.judge.search.calldata import assigned, new_tx
+from pytest_airlock.judge.search.calldata import arrays_of, assigned, new_tx
 from pytest_airlock.judge.search.goals import Keep, Reach, party_of
+from pytest_airlock.judge.search.inversion import SOME_WEI
 from pytest_airlock.judge.search.pursuit import Aim, Move, Pursuit
 from pytest_airlock.judge.search.variations import Variations, other_targets
 from pytest_airlock.judge.search.writers import Writers
+from pytest_airlock.judge.shadow.terms import Input, Source, sources_of
 from pytest_airlock.judge.shadow.transaction import Tx
 from pytest_airlock.judge.stage.runs import Run, Stage, Txs
 
@@ -38,14 +40,23 @@ class FollowUps:
             )
         if trace.cut_short and self._is_thorough and agenda.is_new("loop", party, run.selector):
             agenda.add(Phase.PATH, run, self._send, sequels.long_loops(run))
+        if not run.succeeded and agenda.is_new(
+            "decodes", party, run.selector, tuple(one.site for one in trace.branches[-1:])
+        ):
+            agenda.add(Phase.BRANCH, run, self._send, sequels.nested_encodings(run))
         if trace.dependencies and agenda.is_new("embed", party, run.selector):
             agenda.add(Phase.SEQUENCE, run, self._steer_each, partial(sequels.embeddings, run))
 
     def vary(self, run: Run, aim: Aim | None, *, is_news: bool) -> None:
         """A run that only reaches known code from another call site gets no variations of its own."""
         party, branches = party_of(run), run.trace.branches
-        acting = party._replace(forced_jumps=party.forced_jumps[:1])
+        acting = (party.authority, party.is_forced, *(site.offset for site in party.forced_jumps[:1]))
+        # Code that an earlier transaction opened is the same whichever function it then runs in.
         fresh = [self._agenda.is_new("varied", acting, run.selector, one.site.offset, one.taken) for one in branches]
+        anywhere = [self._agenda.is_new("varied", acting, one.site.offset, one.taken) for one in branches]
+        if run.parent and not self._agenda.is_new("varied", acting, run.selector):
+            fresh = anywhere
+        self._agenda.is_new("varied", acting, run.selector)
         if party.forced_jumps and not any(name == "jump" for name, _ in run.trace.forced):
             fresh = [(one.site.program, one.site.offset, one.taken) not in self._reach.offsets for one in branches]
         if any(fresh) or not (is_news or party.forced_jumps):
@@ -56,10 +67,14 @@ class FollowUps:
         if trace.writes or trace.calls:
             self._calls[run.selector] = run.tx if not (run.parent or party.authority) else self._call_of(run.selector)
         changing = frozenset(write.site for write in trace.writes if write.cell in run.changed)
+        manner = (
+            any(one.signer.value != run.tx.caller for one in trace.signatures),
+            self._stage.cast.proxy in run.effect.losses,
+        )
         if (
             self._is_thorough
             and not party.forced_jumps
-            and self._agenda.is_new("sequels", party, run.selector, changing)
+            and self._agenda.is_new("sequels", party, run.selector, changing, manner)
         ):
             self._agenda.add(Phase.SEQUENCE, run, self._send, sequels.aftermath(run))
             if trace.callback is not None and not run.tx.nested:
@@ -70,10 +85,12 @@ class FollowUps:
             return Pursuit(self._stage, writers, budget, aim).follow(*move)
 
         variations, agenda = Variations(run), self._agenda
-        if (longer := variations.longer(2)) and agenda.is_new("longer", run.selector, party_of(run)):
-            if found := follow(longer):
-                self._keep(found, [])
-            if self._is_thorough:
+        changing = frozenset(write.site for write in run.trace.writes if write.cell in run.changed)
+        if arrays_of(run.tx) and changing and agenda.is_new("longer", run.selector, party_of(run), changing):
+            for move in (variations.longer(2), variations.doubled()):
+                if (found := follow(move)) and found.succeeded:
+                    self._keep(found, [])
+            if self._is_thorough and agenda.is_new("longest", run.selector, party_of(run)):
                 agenda.add(Phase.PATH, run, follow, variations.longer(_LONG_ARRAY), 1)
         if not self._is_thorough:
             return
@@ -93,7 +110,16 @@ class FollowUps:
     def _steer_each(self, make: Callable[[list[Tx]], Iterable[Txs]]) -> None:
         acting = self._stage.selectors - (self._views - self._calls.keys())
         for txs in make([self._call_of(selector) for selector in sorted(acting)]):
-            Pursuit(self._stage, None, _STEERING_BUDGET).follow(txs)
+            found = Pursuit(self._stage, None, _STEERING_BUDGET).follow(txs)
+            if found and found.succeeded and not found.tx.nested and _counts_its_value(found):
+                self._keep(
+                    self._stage.run(assigned(self._stage, found.txs, {Input(found.position, "value"): SOME_WEI})), []
+                )
 
     def _call_of(self, selector: bytes) -> Tx:
         return self._calls.get(selector) or new_tx(self._stage, selector)
+
+
+def _counts_its_value(run: Run) -> bool:
+    """Inside a batch, that may count one payment many times."""
+    return any(sources_of(write.value) & Source.VALUE for write in run.trace.writes)

@@ -80,7 +80,6 @@ class Reach:
         """Taken by anyone from anywhere, with no jump forced."""
         self.operands: dict[Site, set[Hashable]] = {}
         """What a comparison of plain numbers has compared. It counts something if this varies."""
-        self._privileged: set[tuple[Site, bool]] = set()
 
     def add(self, run: Run) -> list[Branch]:
         """The branches of this run that are news. Its authority starts to count where it first makes a difference."""
@@ -101,9 +100,9 @@ class Reach:
             elif (
                 authority
                 and sources & _IDENTITY
-                and ((site, taken) in self._privileged or (site, taken, party) not in edges)
+                and not edges.get(Edge(site, taken, party))
+                and not is_fatal(site, taken)
             ):
-                self._privileged.add((site, taken))
                 party, authority = party._replace(authority=authority), frozenset()
                 run.notes[_IDENTITY] = branch
             known = edges.get((site, taken, party))  # type: ignore[call-overload]
@@ -154,9 +153,7 @@ def _authority_of(run: Run) -> frozenset[int]:
     if not standing.authority:
         return standing.authority
     for accounts in (standing.actors, standing.authority):
-        if known := frozenset(
-            one for one in accounts if one in cast.roles or one in cast.named or one in cast.mentioned
-        ):
+        if known := frozenset(one for one in accounts if one in cast.roles or one in cast.named):
             return known
     return frozenset({0})
 

@@ -12,6 +12,7 @@ from pytest_airlock.judge.standards import ADDRESS_MASK
 
 Proposals = Iterator[Assignment]
 
+SOME_WEI = 10**18
 _MODULUS = FULL + 1
 _MOST_STEPS = 600
 _COMFORTABLE_SECONDS = 3600
@@ -95,6 +96,7 @@ class Inversion:
     def _nonzero(self, term: Term) -> Proposals:
         possible = span(term)
         typical = 0 if self._is_settable and possible != FULL else self._cast.amount & possible  # a flag is set to one
+        typical = SOME_WEI if term.sources & Source.CHOSEN == Source.VALUE else typical
         for value in dict.fromkeys((typical, possible & -possible, self._cast.recipient)):
             if value:
                 yield from self._bits(term, value, FULL)
@@ -102,7 +104,12 @@ class Inversion:
     def _different(self, a: Value, b: Value) -> Proposals:
         now = concrete(a)
         others = [self._cast.recipient, self._cast.stranger] if now in self._cast.invented else [now + 1, now - 1]
-        for one, value in product((a, b), [*others, now ^ 1] if now else [self._cast.amount, 1]):
+        for one, value in product(
+            (a, b),
+            [*others, now ^ 1]
+            if now
+            else [SOME_WEI if sources_of(a) & Source.VALUE or sources_of(b) & Source.VALUE else self._cast.amount, 1],
+        ):
             if value != now:
                 yield from self.bits(one, value & FULL)
 

@@ -55,7 +55,7 @@ class Leftovers:
                 goal.explanation = self._explain(goal) or self._force(goal)
             return True
         suspects = [goal for site, goal in self._forced if site in self._explorer.agenda.abandoned]
-        if fresh := [goal for goal in suspects if goal not in self._examined]:
+        if fresh := [goal for goal in suspects if goal not in self._examined and not goal.is_opened]:
             for goal in fresh:
                 goal.explanation = self._examine(goal)
             return True
@@ -139,6 +139,8 @@ class Leftovers:
         if goal.edge.party.forced_jumps:
             self._examined.add(goal)
             return HARMLESS  # the jump that was forced first answers for it
+        if self._explorer.pairing.retry(goal):
+            return UNRESOLVED
         if not sources_of(branch.condition) & (Source.ANY_CHOICE | Source.STORAGE):
             if self._explorer.paths.widen(run.selector, goal.edge.party):
                 self._lengthen_loops(goal, run)
@@ -191,10 +193,11 @@ def _made_of(condition: Value, operations: frozenset[str]) -> bool:
 
 
 def _is_pro_rata(condition: Value) -> bool:
-    """A product divided by something, and not held to an exact value. Variations cover these better than a solver."""
+    """A rate times something, not held to an exact value. Variations cover these better than a solver does."""
     terms = list(walk(condition, into_keys=False))
+    is_product = any(term.op == "MUL" and all(sources_of(arg) & Source.CHOSEN for arg in term.args) for term in terms)
     is_share = any(term.op == "DIV" and isinstance(term.args[0], Term) and term.args[0].op == "MUL" for term in terms)
-    return is_share and not any(term.op in ("EQ", "XOR", "MOD") for term in terms)
+    return (is_product or is_share) and not any(term.op in ("EQ", "MOD") for term in terms)
 
 
 def _conflicts(run: Run, branch: Branch, solution: dict[Input, int]) -> Iterator[Branch]:

@@ -8,7 +8,7 @@ from pytest_airlock.judge import standards
 from pytest_airlock.judge.harm.authority import standing_of
 from pytest_airlock.judge.search.agenda import Agenda, Phase
 from pytest_airlock.judge.search.attempts import Attempts
-from pytest_airlock.judge.search.bits import bits_written, loads_used
+from pytest_airlock.judge.search.bits import bits_written, loads_of, loads_used
 from pytest_airlock.judge.search.goals import ANYONE, Goal, Keep, party_of
 from pytest_airlock.judge.search.pseudo import hidden_branches
 from pytest_airlock.judge.search.pursuit import could_turn
@@ -39,10 +39,12 @@ class Pairing:
         self._readers: list[Reader] = []
         self._idle_writes: list[Writer] = []
         self._escrow_runs: dict[bool, list[Run]] = {True: [], False: []}
+        self._skipped: dict[Goal, list[tuple[Reader, Writer]]] = {}
+        self._unlimited: set[Goal] = set()
         self._tries: Counter[Hashable] = Counter()
 
     def add_reads(self, goal: Goal, run: Run, branch: Branch) -> None:
-        loads = {load.args[2]: (load, bits) for load, bits in loads_used(branch.condition)}
+        loads = {load.args[2]: (load, bits) for load, bits in loads_of(run, branch.condition)}
         for load, bits in list(loads.values())[:_LOADS_PER_CONDITION]:
             self._readers.append(reader := Reader(goal, run, branch, load, bits))
             for writer in self._writers.all:
@@ -57,9 +59,17 @@ class Pairing:
                 self._pair_idle(idle, writer)
         for write in run.trace.writes[:8] if party_of(run) == ANYONE and not run.effect.moves_tokens else ():
             if write.cell not in run.changed and self._agenda.is_new("idle", write.site):
-                self._idle_writes.append(idle := Writer(run, write, False, bits_written(write)))
+                self._idle_writes.append(idle := Writer(run, write, False, bits_written(write), False))
                 for writer in self._writers.all:
                     self._pair_idle(idle, writer)
+
+    def retry(self, goal: Goal) -> bool:
+        """Try the writers that this goal was spared, since something harmful lies behind it."""
+        self._unlimited.add(goal)
+        skipped = self._skipped.pop(goal, [])
+        for reader, writer in skipped:
+            self._agenda.add(Phase.SEQUENCE, reader.run, self._try, reader, writer)
+        return bool(skipped)
 
     def _pair(self, reader: Reader, writer: Writer) -> None:
         is_pointless = (writer.keeps_books and reader.goal.is_fatal) or (
@@ -99,7 +109,8 @@ class Pairing:
         is_real = not writer.run.forced_jumps
         goal.is_written |= is_real and writer.write.cell == load.args[2]
         counters = self._counters(reader, writer)
-        if any(self._tries[key] >= most for key, most in counters):
+        if goal not in self._unlimited and any(self._tries[key] >= most for key, most in counters):
+            self._skipped.setdefault(goal, []).append((reader, writer))
             goal.is_written |= is_real and not writer.keeps_books
             return
 
@@ -117,11 +128,19 @@ class Pairing:
         if is_open and writer.keeps_books:
             return [(goal, 0)]
         is_constant = not sources_of(write.value) & (Source.CHOSEN | Source.STORAGE)
-        value = concrete(write.value) if is_constant else sources_of(write.value) & Source.DATA
-        kind = (write.site.offset, party_of(writer.run).authority, sources_of(write.key) & Source.CHOSEN, value)
+        value = concrete(write.value) if is_constant else sources_of(write.value) & (Source.DATA | Source.STORAGE)
+        kind: tuple[Hashable, ...] = (
+            write.site.offset,
+            bool(party_of(writer.run).authority),
+            sources_of(write.key) & (Source.DATA | Source.CALLER),
+            value,
+            writer.is_repeated,
+        )
         if not (is_open or goal.is_hidden or goal.is_fatal or self._attempts.is_known_code(goal)):
             return [((goal, kind), _TRIES_PER_KIND)]
         site, taken, _ = goal.edge
+        if sources_of(write.key) & Source.STORAGE:  # the next entry of a list, whoever caused it
+            kind = kind[:1]
         code = (site.offset, taken, reader.run.selector in _TRANSFERS, goal.is_hidden and site.entry)
         return [((goal, kind), 1), ((code, kind), _TRIES_FOR_KNOWN_CODE)]
 

@@ -1,13 +1,13 @@
 """Steers a sequence until it takes a wanted branch and then succeeds, meeting each obstacle in turn."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 
 from pytest_airlock.judge.code.flow import leads_to_revert
-from pytest_airlock.judge.search.bits import bits_written, loads_used
+from pytest_airlock.judge.search.bits import bits_written, loads_of, loads_used
 from pytest_airlock.judge.search.calldata import assigned
 from pytest_airlock.judge.search.funding import funded_for
 from pytest_airlock.judge.search.solver import Solver
@@ -19,6 +19,7 @@ from pytest_airlock.judge.stage.runs import Run, Stage, Txs
 
 Move = tuple[Txs, Pins]
 _MOVES_PER_OBSTACLE = 4
+_MOST_MOVES = 12
 
 
 def is_fatal(site: Site, taken: bool) -> bool:
@@ -59,28 +60,39 @@ class Pursuit:
     _tried: set[Txs] = field(default_factory=set)
 
     def follow(self, txs: Txs, pins: Pins = frozenset()) -> Run | None:
+        """Depth first, with the likeliest few moves at each obstacle."""
+        found, moves = self._try(txs, pins, _MOVES_PER_OBSTACLE)
+        for move in moves:
+            if (found := self.follow(*move)) or self.budget <= 0:
+                break
+        return found
+
+    def follow_widely(self, txs: Txs) -> Run | None:
+        """Breadth first, with every move."""
+        pending: deque[Move] = deque([(txs, frozenset())])
+        while pending and self.budget > 0:
+            found, moves = self._try(*pending.popleft(), _MOST_MOVES)
+            if found:
+                return found
+            pending += moves
+        return None
+
+    def _try(self, txs: Txs, pins: Pins, breadth: int) -> tuple[Run | None, Iterable[Move]]:
         if self.budget <= 0 or txs in self._tried:
-            return None
+            return None, ()
         self.budget -= 1
         self._tried.add(txs)
         run = self.stage.run(txs)
         is_last = len(run.txs) == len(txs)
         if is_last and self.aim and not self.aim.is_met(run):
             obstacles = self._divergence(run, self.aim)
-        elif is_last and (run.succeeded or (self.aim and is_fatal(self.aim.site, self.aim.taken))):
-            self.met = self.met or run
-            return run
         else:
             self.met = self.met or (run if is_last else None)
+            if is_last and (run.succeeded or (self.aim and is_fatal(self.aim.site, self.aim.taken))):
+                return run, ()
             obstacles = [] if run.succeeded else _causes_of_failure(run)
-
-        for obstacle in obstacles:
-            for move in islice(self._moves(run, txs, pins, obstacle), _MOVES_PER_OBSTACLE):
-                if found := self.follow(*move):
-                    return found
-                if self.budget <= 0:
-                    return None
-        return None
+        moves = (islice(self._moves(run, txs, pins, one, breadth), breadth) for one in obstacles if self.budget > 0)
+        return None, chain.from_iterable(moves)
 
     def _divergence(self, run: Run, aim: Aim) -> list[Branch]:
         seen = set()
@@ -91,7 +103,7 @@ class Pursuit:
             seen.add(branch.site)
         return [] if run.succeeded else _causes_of_failure(run)
 
-    def _moves(self, run: Run, txs: Txs, pins: Pins, obstacle: Branch) -> Iterator[Move]:
+    def _moves(self, run: Run, txs: Txs, pins: Pins, obstacle: Branch, breadth: int) -> Iterator[Move]:
         """Ways that keep the amounts and the caller come first."""
         condition, wanted = obstacle.condition, not obstacle.taken
         solutions = Solver(run, pins).flip(condition, wanted)
@@ -107,7 +119,7 @@ class Pursuit:
         # The explorer itself tries each writer before the branch aimed at. Only a second one is added here.
         is_aim = self.aim is not None and obstacle.site == self.aim.site
         if self.writers and not (is_aim and (is_fatal(obstacle.site, wanted) or not _has_two_settings(run, condition))):
-            yield from islice(self._with_writer(run, txs, pins, obstacle, self.writers), 2)
+            yield from islice(self._with_writer(run, txs, pins, obstacle, self.writers), breadth // 2)
         for solution in others:
             if not all(solution.values()):
                 yield assigned(self.stage, txs, solution), pins.union(solution)
@@ -116,7 +128,7 @@ class Pursuit:
                 yield assigned(self.stage, txs, solution), pins
 
     def _with_writer(self, run: Run, txs: Txs, pins: Pins, obstacle: Branch, writers: Writers) -> Iterator[Move]:
-        for load, bits in loads_used(obstacle.condition):
+        for load, bits in loads_of(run, obstacle.condition):
             # Where the sequence already sets these bits, the solver has had its turn.
             if not any(
                 one.cell == load.args[2] and bits_written(one) & bits and _is_free(one.value)
@@ -124,9 +136,9 @@ class Pursuit:
                 for one in earlier.trace.writes
             ):
                 fitting = [one for one in writers.all if may_meet(one, load, bits) and not one.run.forced_jumps]
-                for writer in sorted(fitting, key=lambda one: (not _is_free(one.write.value), len(one.run.txs))):
-                    if could_turn(run, obstacle, load, writer):
-                        yield from preceded(run, txs, pins, load, writer)
+                fitting.sort(key=lambda one: (not _is_free(one.write.value), len(one.run.txs)))
+                useful = (one for one in fitting if could_turn(run, obstacle, load, one))
+                yield from islice((move for one in useful for move in preceded(run, txs, pins, load, one)), 2)
 
 
 def _has_two_settings(run: Run, condition: Value) -> bool:

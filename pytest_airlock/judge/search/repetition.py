@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.search.funding import cell_values
 from pytest_airlock.judge.shadow.execution import execute, lasting
-from pytest_airlock.judge.shadow.terms import Source, Value, concrete, walk
+from pytest_airlock.judge.shadow.terms import Source, Value, concrete, sources_of, walk
 from pytest_airlock.judge.shadow.transaction import Preset, Site
 from pytest_airlock.judge.shadow.world import Cell, State
 from pytest_airlock.judge.stage.runs import Run, Txs
@@ -26,6 +26,8 @@ def accumulated(reader: Run, condition: Value, wanted: bool, cell: Cell) -> Txs 
         return None  # the books would no longer match what was deposited or minted
     if not any(term.op in ("ADD", "SUB") and term.sources & Source.STORAGE for term in walk(step.trace.state[cell])):
         return None
+    if any(write.cell == cell and sources_of(write.key) & Source.STORAGE for write in step.trace.writes):
+        return None  # the next call would write somewhere else
     read = reader.stage.machine.world.read
     start = read(step.before.state, cell)
     stride = read(step.trace.state, cell) - start
@@ -63,6 +65,8 @@ def _after(step: Run, calls: int, cell: Cell, stride: int) -> State:
     clock = step.before.clock
     for _ in range(calls if calls <= _MOST_REAL_CALLS else 2):
         trace = execute(machine, tx, states[-1], clock, tracing=False)
+        if not trace.succeeded:  # each caller may count only once, and there is no end of callers
+            return {cell: machine.world.read(states[0], cell) + calls * stride}
         # Tokens that are sent on can be sent back.
         states.append({**states[-1], **{one: new for one, new in lasting(trace.state).items() if one not in books}})
     start, read = states[0], machine.world.read
@@ -72,7 +76,7 @@ def _after(step: Run, calls: int, cell: Cell, stride: int) -> State:
             first, second, third = (read(state, one) for state in states)
             if third - second == second - first and 0 <= first + calls * (second - first) <= standards.UNLIMITED:
                 moved[one] = first + calls * (second - first)
-    if moved.get(cell) == read(states[1], cell) or calls > _MOST_REAL_CALLS:  # it may count only new callers
+    if moved.get(cell) == read(states[1], cell) or calls > _MOST_REAL_CALLS:
         moved[cell] = read(start, cell) + calls * stride
     return {
         one: value

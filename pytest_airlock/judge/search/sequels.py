@@ -1,18 +1,30 @@
 """What is sent after a transaction, or in the middle of it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from pytest_airlock.judge import standards
-from pytest_airlock.judge.search.calldata import assigned, embedding, standard_tx, substituted
+from pytest_airlock.judge.code.functions import functions_of
+from pytest_airlock.judge.search.calldata import assigned, embedding, new_tx, standard_tx, substituted
 from pytest_airlock.judge.search.solver import Solver
 from pytest_airlock.judge.shadow.execution import LOOP_LIMIT
-from pytest_airlock.judge.shadow.layout import CONTENT, lay_out
+from pytest_airlock.judge.shadow.layout import CONTENT, LENGTH, lay_out
 from pytest_airlock.judge.shadow.terms import Source, concrete, inputs_of, sources_of
 from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS, Tx
 from pytest_airlock.judge.stage.runs import Run, Txs
 
 _LOOP_GAS = 8_000_000
+_ENCODINGS = (
+    "address,address,uint256,uint256,uint256,uint256",
+    "uint256,address,address,uint256",
+    "address,uint256,address,uint256",
+    "address[],uint256[]",
+    "bytes",
+    "address,bytes",
+    "address,uint256,bytes",
+    "address,address,uint256,bytes",
+)
 CURVE_ORDER = 0xFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFEBAAEDCE6AF48A03BBFD25E8CD0364141
 
 
@@ -44,6 +56,31 @@ def long_loops(run: Run) -> Iterator[Txs]:
     for key, _ in bounds.most_common(1):
         for turns in (LOOP_LIMIT - 1, longest):
             yield assigned(run.stage, (*run.txs[:-1], run.tx.giving("patient", None, 1)), {key: turns})
+
+
+def nested_encodings(run: Run) -> Iterator[Txs]:
+    """Where the code decodes a `bytes` argument, or calldata of its own, it is offered the usual encodings."""
+    stage, tx, layout = run.stage, run.tx, lay_out(run.tx.types, run.tx.lengths)
+    if not run.trace.branches or run.trace.signatures:
+        return
+    condition = run.trace.branches[-1].condition
+    words = [
+        layout.get(key.which)
+        for key in inputs_of(condition)
+        if key.position == run.position and isinstance(key.which, int)
+    ]
+    paths = [word.path[:-1] for word in words if word and word.kind == CONTENT]
+    if "bytes" in tx.types and any(word and word.kind in (CONTENT, LENGTH) for word in words):
+        # The types are a guess, and an array that is copied whole looks like bytes.
+        for array in ("address[]", "uint256[]"):
+            retyped = new_tx(stage, run.selector, caller=tx.caller, types=re.sub(r"bytes\b", array, tx.types))
+            yield (*run.txs[:-1], retyped)
+    for types in _ENCODINGS:
+        inner = new_tx(stage, run.selector, caller=tx.caller, types=types)
+        if paths:
+            yield (*run.txs[:-1], embedding(stage, tx, paths[0], inner.data[4:]))
+        elif words and run.selector not in functions_of(stage.program) and len(run.selector) == 4:
+            yield (*run.txs[:-1], tx._replace(data=inner.data, types=types, lengths=()))
 
 
 def reentries(run: Run, known: Sequence[Tx]) -> Iterator[Txs]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import islice
 
 from pytest_airlock.judge import standards
+from pytest_airlock.judge.search.bits import loads_of
 from pytest_airlock.judge.search.calldata import is_possible, word_at
 from pytest_airlock.judge.search.inversion import Inversion
 from pytest_airlock.judge.shadow.evaluation import Assignment, Evaluation
@@ -71,11 +72,12 @@ class Solver:
     def _guesses(self, condition: Value, holds: Callable[[Assignment], bool]) -> list[Assignment]:
         """A mapping or a hash cannot be inverted, so each input is tried with the values that we know of."""
         cast, head = self._stage.cast, self._stage.machine.world.head
-        trials = {
-            key: self._worth_trying(key, now, condition)
-            for key, now in inputs_of(condition).items()
-            if key.position >= self.run.position
-        }
+        inputs = {key: now for key, now in inputs_of(condition).items() if key.position >= self.run.position}
+        for load, _ in loads_of(self.run, condition):  # an earlier transaction may have stored part of the key
+            inputs |= {
+                key: now for key, now in inputs_of(load.args[0], into_keys=False).items() if now in cast.invented
+            }
+        trials = {key: self._worth_trying(key, now, condition) for key, now in inputs.items()}
 
         def passing() -> list[Assignment]:
             found: list[Assignment] = []

@@ -1,21 +1,24 @@
 """Reaching a path is not testing it: it is run again with the accounts and amounts that would hurt."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from pytest_airlock.judge import standards
-from pytest_airlock.judge.search.calldata import HORIZON_SECONDS, assigned, resized, word_at
+from pytest_airlock.judge.search.calldata import HORIZON_SECONDS, arrays_of, assigned, doubled, resized, word_at
 from pytest_airlock.judge.search.funding import with_balance
 from pytest_airlock.judge.search.goals import party_of
+from pytest_airlock.judge.search.inversion import SOME_WEI
 from pytest_airlock.judge.search.pseudo import outlets
 from pytest_airlock.judge.search.pursuit import Move
 from pytest_airlock.judge.search.solver import Solver, address_terms
 from pytest_airlock.judge.shadow.evaluation import Assignment
-from pytest_airlock.judge.shadow.layout import CONTENT, LENGTH, lay_out
+from pytest_airlock.judge.shadow.layout import LENGTH
 from pytest_airlock.judge.shadow.terms import FULL, Input, Source, Term, concrete, inputs_of, sources_of, walk
 from pytest_airlock.judge.shadow.world import ETHER
 from pytest_airlock.judge.stage.runs import Run
 
 _MOST_HANDLES = 8
+_LONGEST_VARIED_WHOLE = 4
 _MOST_RESIDUES = 256
 _DAY = 86400
 
@@ -25,6 +28,8 @@ class Variations:
         self._run, self._stage, self._cast = run, run.stage, run.stage.cast
         self._solver = Solver(run)
         self._outlets = [value for _, value in outlets(run) if isinstance(value, Term)]
+        sensitive = outlets(run, only_sensitive=True) if len(run.txs) <= _LONGEST_VARIED_WHOLE else ()
+        self._carried = {key for _, value in sensitive for key in inputs_of(value, into_keys=False)}
         self._accounts = self._account_handles()
 
     def ordinary(self) -> Iterator[Move]:
@@ -43,15 +48,13 @@ class Variations:
         for handle in self._amount_handles()[:1]:
             yield from self._distinct(iter(self._solver.equate(handle, 2**128 + self._cast.amount)[:1]))
 
-    def longer(self, length: int) -> Move | None:
+    def longer(self, length: int) -> Move:
         """With every array this long."""
-        tx = self._run.tx
-        words = list(lay_out(tx.types, tx.lengths).values())
-        texts = {word.path[:-1] for word in words if word.kind == CONTENT}
-        arrays = {
-            word.path: length for word in words if word.kind == LENGTH and word.value == 1 and word.path not in texts
-        }
-        return ((*self._run.txs[:-1], resized(self._stage, tx, arrays)), frozenset()) if arrays else None
+        tx = resized(self._stage, self._run.tx, dict.fromkeys(arrays_of(self._run.tx), length))
+        return (*self._run.txs[:-1], tx), frozenset()
+
+    def doubled(self) -> Move:
+        return (*self._run.txs[:-1], doubled(self._stage, self._run.tx)), frozenset()
 
     def _distinct(self, *groups: Iterator[Assignment]) -> Iterator[Move]:
         seen = {self._run.txs}
@@ -78,7 +81,7 @@ class Variations:
                     and term.sources & (Source.DATA | Source.SIGNER)
                 ):
                     handles.setdefault(_identity(term), term)
-        return list(handles.values())[:_MOST_HANDLES]
+        return self._nearby(handles.values())
 
     def _amount_handles(self) -> list[Term]:
         """The chosen parts of what is written, and the inputs that they are made from."""
@@ -94,7 +97,17 @@ class Variations:
                     for arg in term.args:
                         if sources_of(arg) & Source.DATA and not sources_of(arg) & Source.STORAGE and arg.op != "input":
                             handles[id(arg)] = arg
-        return list(handles.values())[:_MOST_HANDLES]
+        return self._nearby(handles.values())
+
+    def _nearby(self, handles: Iterable[Term]) -> list[Term]:
+        """An earlier transaction had its own variations, except for what it carries into this one's harm."""
+        position = self._run.position
+        near = (
+            one
+            for one in handles
+            if any(key.position >= position or key in self._carried for key in inputs_of(one, into_keys=False))
+        )
+        return list(islice(near, _MOST_HANDLES))
 
     def _other_accounts(self) -> Iterator[Assignment]:
         run, cast = self._run, self._cast
@@ -117,7 +130,7 @@ class Variations:
         held = [change.before for change in run.effect.balances.values() if change.by < 0]
         amounts = [cast.amount, 0, 1, *held, *(balance + 1 for balance in held), 2**128 + 1, 2**255, FULL]
         for handle in handles:
-            for amount in [10**18, 1] if handle.sources == Source.VALUE else amounts:
+            for amount in [SOME_WEI, 1] if handle.sources == Source.VALUE else amounts:
                 yield from self._solver.equate(handle, amount)[:1]
         words = [handle for handle in handles if handle.op == "input" and handle.sources == Source.DATA]
         if len(words) > 1:  # for a sum that wraps round, or amounts that are affordable only one at a time
@@ -129,7 +142,7 @@ class Variations:
                 if key.field == "word":
                     yield {key: 0}
         if not any(sources_of(branch.condition) & Source.VALUE for branch in run.trace.branches):
-            yield {Input(run.position, "value"): 10**18}
+            yield {Input(run.position, "value"): SOME_WEI}
         start = self._stage.machine.start
         for name, which in run.trace.context_read:
             if name in ("timestamp", "number"):
@@ -150,7 +163,9 @@ class Variations:
                             + self._solver.equate(side, concrete(other) - 1 & FULL)[:1]
                         ):
                             words = [word_at(self._run.txs, key) for key in found]
-                            if all(word and word.kind.startswith(("uint", "int")) for word in words):
+                            if all(word and word.kind.startswith(("uint", "int")) for word in words) and any(
+                                key.position >= self._run.position for key in found
+                            ):
                                 yield found
 
     def _other_slots(self) -> Iterator[Assignment]:

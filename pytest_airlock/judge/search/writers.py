@@ -1,5 +1,6 @@
 """The transactions known to write each piece of storage, and how to put one before a transaction that reads it."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -26,6 +27,8 @@ class Writer(NamedTuple):
     keeps_books: bool
     """It writes a balance, an allowance or the supply."""
     bits: int
+    is_repeated: bool
+    """The same instruction wrote the same cell earlier in the run."""
 
 
 class Writers:
@@ -37,6 +40,7 @@ class Writers:
     def learn(self, run: Run, standing: Hashable) -> list[Writer]:
         """Add the writes of this run that are of a new kind."""
         fresh = []
+        counts = Counter((write.site, write.cell) for write in run.trace.writes[:200])
         for write in run.trace.writes[:200]:
             is_transient = write.cell[1] >= TRANSIENT
             if write.cell not in run.changed or run.trace.state[write.cell] is not write.value:
@@ -50,11 +54,12 @@ class Writers:
                 continue  # real calls already write this, with no jump forced
             if not run.forced_jumps:
                 self._kinds.add(kind)
-            values = self._values.setdefault((write.site, standing, keeps_books), set())
+            is_repeated = not keeps_books and counts[write.site, write.cell] > 1
+            values = self._values.setdefault((write.site, standing, keeps_books, is_repeated), set())
             if value not in values and len(values) < _VALUES_PER_WRITE:
                 values.add(value)
                 run.stage.ledger.rehash(write.key)
-                fresh.append(Writer(run, write, keeps_books, bits))
+                fresh.append(Writer(run, write, keeps_books, bits, is_repeated))
         self.all += fresh
         return fresh
 

@@ -15,7 +15,7 @@ _usual: list[tuple[int, int, int]] = []
 def rare_collections() -> Iterator[None]:
     with _lock:
         _usual.append(_usual[0] if _usual else gc.get_threshold())
-        gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS, 2, 2)
+        gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS, 10, 10)
     try:
         yield
     finally:

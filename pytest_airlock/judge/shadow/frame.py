@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 _FREE_MEMORY_POINTER = 0x40
 _MOST_HITS_RECORDED = 48
 _MOST_ACCESSES_RECORDED = 400
+_new = tuple.__new__  # twice as fast as calling a named tuple
 _LOW_SOURCES = (1 << Source.KEYED) - 1
 
 
@@ -75,7 +76,8 @@ class Frame:
             self.succeeded, self.output = False, Buffer()
 
     def site(self, offset: int) -> Site:
-        return Site(self.program, offset, tuple([word for word in self.stack if type(word) is Label]), self.entry)
+        returns = tuple([word for word in self.stack if type(word) is Label])
+        return _new(Site, (self.program, offset, returns, self.entry))
 
     def note(self, opcode: str, offset: int) -> None:
         if self.watched and opcode not in self.trace.opcodes:
@@ -112,7 +114,7 @@ class Frame:
             if offset in self.run.forced_jumps:
                 taken = self.run.force_jump(self.site(offset), taken)
             if hits <= _MOST_HITS_RECORDED or self.run.is_news(offset, taken):
-                self.trace.branches.append(Branch(self.site(offset), taken, condition))
+                self.trace.branches.append(_new(Branch, (self.site(offset), taken, condition)))
             elif hits > self.run.loop_limit and sources_of(condition) & Source.DATA:
                 self.trace.cut_short = True
                 raise OutOfGas

@@ -23,6 +23,7 @@ class Word(NamedTuple):
     """An ABI type of one word, or POINTER, LENGTH or CONTENT (32 bytes of a `bytes` or a `string`)."""
     value: int = 0
     """For a pointer or a length."""
+    is_array: bool = False
 
 
 @lru_cache(maxsize=4096)
@@ -58,7 +59,7 @@ def _words(kind: str, path: Path, lengths: dict[Path, int]) -> Iterator[Word]:
     if array := _ARRAY.fullmatch(kind):
         count = min(int(array[2]), LONGEST) if array[2] else lengths.get(path, 1)
         if not array[2]:
-            yield Word(path, LENGTH, count)
+            yield Word(path, LENGTH, count, is_array=True)
         yield from _sequence([array[1]] * count, path, lengths)
     elif kind.startswith("("):
         yield from _sequence(argument_types(kind), path, lengths)
