@@ -1,5 +1,6 @@
 """The judge at depth `full`: install the upgrade, compare old with new, and search the new code."""
 
+import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -150,11 +151,12 @@ class _Hearing:
 
     def _explore(self, explorer: Explorer, leftovers: Leftovers, collector: Collector) -> bool:
         """Once there is a veto, the search goes on only a little, for other findings."""
-        meter, told, stop_at = explorer.stage.machine.meter, 0, None
+        meter, told, stop_at = explorer.stage.machine.meter, 0, sys.maxsize
         try:
             while explorer.agenda.step() or (not collector.has_veto and leftovers.advance()):
                 if collector.has_veto:
-                    stop_at = stop_at or meter.executions + _EXECUTIONS_AFTER_A_VETO
+                    more = _EXECUTIONS_AFTER_A_VETO * (1 if collector.has_seen_enough else 10)
+                    stop_at = min(stop_at, meter.executions + more)
                     if meter.executions > stop_at:
                         return False
                 if meter.executions > told + _EXECUTIONS_BETWEEN_NEWS:

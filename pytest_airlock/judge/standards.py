@@ -76,6 +76,12 @@ TRANSFER_EVENT = _topic("Transfer(address,address,uint256)")
 OWNERSHIP_EVENT = _topic("OwnershipTransferred(address,address)")
 INITIALIZED_EVENTS = frozenset({_topic("Initialized(uint8)"), _topic("Initialized(uint64)")})
 
+PROXY_SLOT_NAMES = (
+    b"eip1967.proxy.implementation",
+    b"eip1967.proxy.admin",
+    b"eip1967.proxy.beacon",
+    b"org.zeppelinos.proxy.implementation",
+)
 IMPLEMENTATION_SLOT = _topic("eip1967.proxy.implementation") - 1
 PROXY_SLOTS = {
     IMPLEMENTATION_SLOT: "implementation",

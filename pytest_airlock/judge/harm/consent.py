@@ -87,9 +87,10 @@ def _exceeds_its_terms(run: Run, signature: Signature) -> bool:
     if not (books or favoured) or (not gives and signer in cast.invented):
         return False
 
-    signed = Words(run.stage.machine.world.head, [concrete(signature.digest).to_bytes(32)])
+    digests = {concrete(one.digest).to_bytes(32) for one in run.trace.signatures if one.entry == signature.entry}
+    signed = Words(run.stage.machine.world.head, digests)
     # An input that only went into a sum, or was cut short, is not bound.
-    bound = {key for key, value in inputs_in([signature.digest]).items() if signed.holds(value)}
+    bound = {key for key, value in inputs_in(one.digest for one in run.trace.signatures).items() if signed.holds(value)}
     used = inputs_in(part for write in books for part in (write.key, *moved_by(run, write.value)))
     is_loose = any(
         key.field == "word" and is_of(run, key) and key not in bound and value != signer for key, value in used.items()
@@ -98,5 +99,5 @@ def _exceeds_its_terms(run: Run, signature: Signature) -> bool:
     is_relay_fee = (
         unnamed == {run.tx.caller} and len(favoured) > 1 and signed.states(effect.gains.get(run.tx.caller, 0))
     )
-    is_plain_hash = len(signed.texts) == 1
+    is_plain_hash = len(signed.texts) == len(digests)
     return (is_loose and signature.entry == run.selector) or bool(unnamed and not is_relay_fee) or is_plain_hash

@@ -16,13 +16,20 @@ class Deposit(NamedTuple):
     asset: int
     amount: int
     run: Run
+    heirs: tuple[Run, ...] = ()
+    """Later calls in which someone with a right to it may have passed that on."""
 
 
 class Escrow:
     def __init__(self, run: Run) -> None:
+        standing_of(run)  # made now, as it cannot be made from a weak reference
         self._run: Run = weakref.proxy(run)
         self.deposits: list[Deposit] = list(escrow_of(run.parent).deposits) if run.parent else []
         self.drawn_from: list[Deposit] = []
+        if self.deposits and run.other_changes and run.selector not in standards.TERMS:
+            self.deposits = [
+                one._replace(heirs=(*one.heirs, self._run)) if self._is_theirs(one) else one for one in self.deposits
+            ]
 
     def put(self, asset: int, amount: int) -> None:
         if amount > 0:
@@ -30,6 +37,15 @@ class Escrow:
 
     def outstanding(self, asset: int) -> int:
         return sum(deposit.amount for deposit in self.deposits if deposit.asset == asset)
+
+    def was_reassigned(self) -> bool:
+        """This call relies on one in which a role moved a depositor's claim."""
+        positions = {deposit.run.position for deposit in self.deposits if deposit.amount}
+        return any(
+            standing_of(warrant.run).authority and any(key.position in positions for key in warrant.inputs)
+            for warrant in standing_of(self._run).warrants
+            if warrant.run.position not in positions
+        )
 
     def draw(self, asset: int, amount: int, beneficiaries: Collection[int]) -> bool:
         """Take `amount` out of the deposits that are this caller's to take, if they hold that much."""
@@ -43,12 +59,17 @@ class Escrow:
         self.drawn_from += open_ones
         return True
 
+    def _is_theirs(self, deposit: Deposit) -> bool:
+        return any(self._belongs_to(deposit, one) for one in standing_of(self._run).principals)
+
+    def _belongs_to(self, deposit: Deposit, account: int) -> bool:
+        givers = [standing_of(one) for one in (deposit.run, *deposit.heirs) if one != self._run]
+        return any(account in giver.principals or giver.said.names(account) for giver in givers)
+
     def _is_open(self, deposit: Deposit, beneficiaries: Collection[int]) -> bool:
         """To the depositor, to those they named, and to whoever knows the secret behind a hash that they gave."""
-        depositor, claimant = standing_of(deposit.run), standing_of(self._run)
-        if depositor.principals & claimant.principals or any(map(depositor.said.names, claimant.principals)):
-            return True
-        if beneficiaries and all(one in depositor.principals or depositor.said.names(one) for one in beneficiaries):
+        depositor = standing_of(deposit.run)
+        if self._is_theirs(deposit) or (beneficiaries and all(self._belongs_to(deposit, one) for one in beneficiaries)):
             return True
         secrets = [word for word in standards.arguments(self._run.tx.data) if word > standards.ADDRESS_MASK]
         return any(depositor.said.states(one) and one.to_bytes(32) not in deposit.run.tx.data for one in secrets)

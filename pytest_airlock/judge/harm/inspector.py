@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pytest_airlock.chain.primitives import to_address
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.case import Policy
+from pytest_airlock.judge.effect import created
 from pytest_airlock.judge.harm.authority import OUTSIDE_APPROVAL, standing_of
 from pytest_airlock.judge.harm.claims import claims_of
 from pytest_airlock.judge.harm.invariants import failed_invariants
@@ -64,6 +65,8 @@ class Inspector:
             return None
         if authority and claim.power is not Power.INHERITED and self._is_entitled(run, claim, authority):
             return None
+        if claim.power is Power.MINT and self._is_topped_up(run, claim):
+            return None
         if (
             claim.power is Power.RESCUE
             and claim.beneficiaries
@@ -121,6 +124,20 @@ class Inspector:
         if claim.power is Power.UPGRADE and self.upgrader in authority:
             return True
         return self.old.allows(run, claim, authority)
+
+    def _is_topped_up(self, run: Run, claim: Claim) -> bool:
+        """A minter's own limit, plus what a role has since added to it."""
+        standing = standing_of(run)
+        fresh = [one for one in standing.delegations if not self.old.does_the_same(one.run)]
+        added = sum(value for one in fresh for value in one.inputs.values() if value not in standing.principals)
+        issuers = frozenset[int]().union(*(standing_of(one.run).authority for one in fresh))
+        spent = sum(created(one.effect) for one in run.earlier if standing_of(one).principals & standing.principals)
+        if not standing.actors or not 0 < added - spent < claim.amount:
+            return False
+        own = claim._replace(amount=claim.amount - added + spent)
+        return self.old.allows(run, own, standing.actors) and self.old.allows(
+            run, claim._replace(amount=added - spent), issuers
+        )
 
     def _costs_more(self, run: Run) -> Iterator[Harm]:
         """A function that holders already use must not start to cost them."""

@@ -62,7 +62,7 @@ def _unbacked(run: Run, minted: int, released: int, gainers: tuple[int, ...], *,
         proxy = run.stage.cast.proxy
         deed = f"moves {released} tokens that the contract holds"
         yield Claim(Power.RESCUE, Rule.THIRD_PARTY_FUNDS, deed, released, None, gainers, is_paid_for)
-        if run.effect.balances[proxy].after < escrow_of(run).outstanding(OWN_TOKEN):
+        if run.effect.balances[proxy].after < escrow_of(run).outstanding(OWN_TOKEN) or escrow_of(run).was_reassigned():
             yield Claim(
                 Power.TAKE, Rule.THIRD_PARTY_FUNDS, "takes tokens that holders put in escrow", released, proxy, gainers
             )

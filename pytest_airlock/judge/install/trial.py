@@ -19,6 +19,8 @@ from pytest_airlock.judge.stage.runs import Run, Stage, Txs
 from pytest_airlock.judge.verdict import Finding, Rule
 from pytest_airlock.judge.witness.audit import disagreements, is_auditable
 
+_MOST_PLANTED = 16
+
 
 class InstallTrial:
     def __init__(self, chain: LocalChain, upgrade: Upgrade, policy: Policy, setting: Setting, names: Names) -> None:
@@ -120,6 +122,8 @@ class InstallTrial:
         for account in [one for one in cast.constants if one <= standards.ADDRESS_MASK and stage.ledger.is_token]:
             stage.ledger.balance(account)
             stage.ledger.allowance(cast.victim, account)
+        written = (cell for run in self.runs for cell in sorted(run.changed) if cell[0] == cast.proxy)
+        stage.planted = [cell for cell in written if cell[1] >= 0 and stage.ledger.keys_of(cell[1])][:_MOST_PLANTED]
         cast.known_words += [word for word in dict.fromkeys(words) if word not in cast.known_words][:16]
         for account in dict.fromkeys([*accounts, *sorted(cast.exposed), *stored]):
             if account > 2**112 and account.to_bytes(20) in self._upgrade.data:

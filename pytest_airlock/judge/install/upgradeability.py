@@ -36,7 +36,10 @@ class UpgradePath:
         """A path that has gained a delay or a second step still works."""
         if run.succeeded and self._installs_puppet(run.trace):
             runs = [*run.earlier, run]
-            alone = all(standing_of(one).actors <= {self._upgrader} and not one.trace.forced for one in runs)
+            alone = all(
+                standing_of(one).actors <= {self._upgrader} and not one.trace.forced and not one.tx.presets
+                for one in runs
+            )
             is_soon = run.trace.clock.timestamp - self._stage.machine.start.timestamp < HORIZON_SECONDS // 25
             self._is_reached |= alone and is_soon
 

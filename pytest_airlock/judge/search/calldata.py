@@ -54,17 +54,23 @@ def arrays_of(tx: Tx) -> list[Path]:
     return [path for path in arrays if not any(path[: len(outer)] == outer != path for outer in arrays)]
 
 
-def doubled(stage: Stage, tx: Tx) -> Tx:
-    """Each array holds its first element twice."""
+def doubled(stage: Stage, tx: Tx, other: Tx | None = None) -> Tx:
+    """Each array holds its first element, and then that of `other`, which by default is the same again."""
     lengths, present = dict(tx.lengths), _words_by_path(tx)
     for array in arrays_of(tx):
         first, second = (*array, 0), (*array, 1)
-        for known in (lengths, present):
+        for known, source in ((lengths, dict((other or tx).lengths)), (present, _words_by_path(other or tx))):
             known.update(
-                {second + path[len(first) :]: one for path, one in known.items() if path[: len(first)] == first}
+                {second + path[len(first) :]: one for path, one in source.items() if path[: len(first)] == first}
             )
         lengths[array] = 2
     return _laid_out(stage, tx, tuple(sorted(lengths.items())), present)
+
+
+def content_of(tx: Tx, path: Path) -> bytes:
+    """The `bytes` argument at `path`."""
+    start, word = next(one for one in lay_out(tx.types, tx.lengths).items() if one[1][:2] == (path, LENGTH))
+    return tx.data[start + 32 :][: word.value]
 
 
 def emptied(stage: Stage, tx: Tx) -> Tx:

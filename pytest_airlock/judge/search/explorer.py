@@ -6,11 +6,12 @@ from pytest_airlock.judge import standards
 from pytest_airlock.judge.search.agenda import Agenda, Phase
 from pytest_airlock.judge.search.attempts import Attempts
 from pytest_airlock.judge.search.calldata import new_tx, standard_tx
+from pytest_airlock.judge.search.cashing_out import CashingOut
 from pytest_airlock.judge.search.follow_ups import FollowUps
 from pytest_airlock.judge.search.goals import Edge, Goal, Party, Reach, edge_of, inert_part, parties_along, party_of
 from pytest_airlock.judge.search.pairing import Pairing
 from pytest_airlock.judge.search.paths import Paths
-from pytest_airlock.judge.search.pseudo import BOOK_VIEWS, hidden_branches
+from pytest_airlock.judge.search.pseudo import BOOK_VIEWS, computed_jumps, hidden_branches
 from pytest_airlock.judge.search.pursuit import Aim, Pursuit, is_fatal
 from pytest_airlock.judge.search.writers import LONGEST_SEQUENCE, Writers
 from pytest_airlock.judge.shadow.terms import Source, sources_of
@@ -33,6 +34,7 @@ class Explorer:
         self.attempts = Attempts(stage, self.agenda, self.reach, self.writers, self.keep)
         self.paths = Paths(stage, self.agenda)
         self.pairing = Pairing(stage, self.agenda, self.attempts, self.writers, self.keep)
+        self._cashing_out = CashingOut(stage, self.agenda)
         self._follow_ups = FollowUps(stage, self.agenda, self.reach, self.writers, self.keep, is_thorough=is_thorough)
 
         stage.listener = self._observe
@@ -54,12 +56,14 @@ class Explorer:
         self._inspect(run)
         if run.tx.to == self.stage.cast.proxy:
             news = self.reach.add(run)
+            if self._is_thorough:
+                self._cashing_out.notice(run)
             if self._is_eventful(run) or news:
                 self.keep(run, news)
 
     def _is_eventful(self, run: Run) -> bool:
         """For the first time, a write changes something, or a function moves tokens in a way that needs watching."""
-        if not run.succeeded or not run.changed or run.forced_jumps:
+        if not run.succeeded or not run.trace.writes or run.forced_jumps:
             return False
         firsts: list[Hashable] = [
             write.site
@@ -67,6 +71,13 @@ class Explorer:
             else (write.site.offset, sources_of(write.key) & Source.CHOSEN)
             for write in run.trace.writes[:32]
             if write.cell in run.changed
+        ]
+        # One write can be fed from different places, as when a variable was set by an earlier turn of a loop.
+        books = self.stage.ledger.token_cells
+        firsts += [
+            (write.site, sources_of(write.key) & Source.CHOSEN)
+            for write in run.trace.writes[:32]
+            if write.cell in books
         ]
         if self.stage.cast.proxy in run.effect.losses:
             firsts.append(("releases", run.selector))
@@ -80,11 +91,14 @@ class Explorer:
         self.kept.append(run)
         self._follow_ups.after_any(run)
         onward = [branch for branch in news if not is_fatal(branch.site, branch.taken)]
-        if news and not onward and not run.succeeded:
+        if news and not onward and not run.succeeded and not run.trace.steering:
             return
         inert = inert_part(run)
         for index, (branch, party) in enumerate(parties_along(run)):
             self._want(run, branch, party, is_inert=index >= inert)
+
+        for branch in computed_jumps(run):
+            self._want(run, branch, party_of(run), is_hidden=True)
 
         aim = Aim(onward[-1].site, onward[-1].taken, run) if onward else None
         if run.succeeded:

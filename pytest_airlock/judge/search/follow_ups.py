@@ -17,6 +17,8 @@ from pytest_airlock.judge.shadow.transaction import Tx
 from pytest_airlock.judge.stage.runs import Run, Stage, Txs
 
 _STEERING_BUDGET = 4
+_KINDS_OF_TURN = 8
+_LONGEST_TURN = 600
 _LONG_ARRAY = 260  # past what a byte can count
 
 
@@ -28,10 +30,14 @@ class FollowUps:
         self._keep, self._is_thorough = keep, is_thorough
         self._calls: dict[bytes, Tx] = {}
         """For each function that does something, a call that an outsider got through with."""
+        self._callbacks: dict[bytes, Run] = {}
+        self._turns: dict[tuple[bytes, str], list[Run]] = {}
         self._views: set[bytes] = set()
 
     def after_any(self, run: Run) -> None:
         agenda, trace, party = self._agenda, run.trace, party_of(run)
+        if run.succeeded and trace.callback is not None:
+            self._callbacks.setdefault(run.selector, run)
         if run.succeeded and not trace.writes and not trace.calls:
             self._views.add(run.selector)
         if trace.steering and agenda.is_new("targets", party, *(site for site, _ in trace.steering[:8])):
@@ -66,6 +72,8 @@ class FollowUps:
         trace, party = run.trace, party_of(run)
         if trace.writes or trace.calls:
             self._calls[run.selector] = run.tx if not (run.parent or party.authority) else self._call_of(run.selector)
+        if self._is_thorough and trace.writes and not party.forced_jumps and not trace.calls:
+            self._agenda.add(Phase.PATH, run, self._cross, run)
         changing = frozenset(write.site for write in trace.writes if write.cell in run.changed)
         manner = (
             any(one.signer.value != run.tx.caller for one in trace.signatures),
@@ -77,8 +85,23 @@ class FollowUps:
             and self._agenda.is_new("sequels", party, run.selector, changing, manner)
         ):
             self._agenda.add(Phase.SEQUENCE, run, self._send, sequels.aftermath(run))
-            if trace.callback is not None and not run.tx.nested:
-                self._agenda.add(Phase.PATH, run, self._steer_each, partial(sequels.reentries, run))
+            if not run.tx.nested:
+                self._agenda.add(Phase.PATH, run, self._reenter, run)
+
+    def _cross(self, run: Run) -> None:
+        """One turn of a loop may leave something behind that another kind of turn picks up."""
+        known = self._turns.setdefault((run.selector, run.tx.types), [])
+        if len(known) < _KINDS_OF_TURN and len(run.tx.data) < _LONGEST_TURN and sequels.loops_over_input(run):
+            path = frozenset(one[:2] for one in run.trace.branches)
+            if all(path != frozenset(one[:2] for one in other.trace.branches) for other in known):
+                for other in known:
+                    for pair in ((run, other), (other, run)):
+                        Pursuit(self._stage, None, _STEERING_BUDGET).follow(sequels.crossed(*pair))
+                known.append(run)
+
+    def _reenter(self, run: Run) -> None:
+        if example := self._callbacks.get(run.selector):
+            self._steer_each(partial(sequels.reentries, run, example))
 
     def _vary(self, run: Run, aim: Aim | None) -> None:
         def follow(move: Move, budget: int = _STEERING_BUDGET, writers: Writers | None = None) -> Run | None:

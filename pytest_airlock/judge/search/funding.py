@@ -6,7 +6,7 @@ from pytest_airlock.judge import standards
 from pytest_airlock.judge.search.inversion import Inversion
 from pytest_airlock.judge.shadow.evaluation import Evaluation
 from pytest_airlock.judge.shadow.execution import execute
-from pytest_airlock.judge.shadow.terms import Source, Value, sources_of
+from pytest_airlock.judge.shadow.terms import Source, Value, concrete, sources_of
 from pytest_airlock.judge.shadow.transaction import Preset, Tx
 from pytest_airlock.judge.shadow.world import Cell, State
 from pytest_airlock.judge.stage.ledger import Moment
@@ -18,6 +18,7 @@ _MOST_DONORS = 8
 def set_view(stage: Stage, state: State, view: bytes, value: int) -> State | None:
     """The cells to change so that `view` returns `value`."""
     machine = stage.machine
+    state = {cell: concrete(word) for cell, word in state.items()}
     output = execute(machine, Tx(stage.cast.stranger, stage.cast.proxy, view), state, machine.start).output.load(0)
     for proposal in Inversion(stage, is_settable=lambda cell: True).bits(output, value):
         edits: State = {key.which: word for key, word in proposal.items()}  # type: ignore[misc]

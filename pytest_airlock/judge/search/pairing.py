@@ -9,10 +9,12 @@ from pytest_airlock.judge.harm.authority import standing_of
 from pytest_airlock.judge.search.agenda import Agenda, Phase
 from pytest_airlock.judge.search.attempts import Attempts
 from pytest_airlock.judge.search.bits import bits_written, loads_of, loads_used
+from pytest_airlock.judge.search.calldata import assigned
 from pytest_airlock.judge.search.goals import ANYONE, Goal, Keep, party_of
 from pytest_airlock.judge.search.pseudo import hidden_branches
-from pytest_airlock.judge.search.pursuit import could_turn
-from pytest_airlock.judge.search.repetition import accumulated, overgrown
+from pytest_airlock.judge.search.pursuit import Pursuit, could_turn
+from pytest_airlock.judge.search.repetition import accumulated, overgrown, spelled_out
+from pytest_airlock.judge.search.solver import Solver
 from pytest_airlock.judge.search.writers import Writer, Writers, may_meet, preceded
 from pytest_airlock.judge.shadow.terms import Source, Term, concrete, sources_of
 from pytest_airlock.judge.shadow.transaction import Branch
@@ -20,6 +22,7 @@ from pytest_airlock.judge.shadow.world import Cell
 from pytest_airlock.judge.stage.runs import Run, Stage, Txs
 
 _LOADS_PER_CONDITION = 6
+_STEERING_BUDGET = 6
 _TRIES_PER_KIND = 3
 _TRIES_FOR_KNOWN_CODE = 5
 _TRANSFERS = (standards.TRANSFER, standards.TRANSFER_FROM)
@@ -49,6 +52,23 @@ class Pairing:
             self._readers.append(reader := Reader(goal, run, branch, load, bits))
             for writer in self._writers.all:
                 self._pair(reader, writer)
+            if sources_of(load.args[0]) & Source.CHOSEN and load.args[2] not in self._stage.ledger.token_cells:
+                self._agenda.add(Phase.SEQUENCE, run, self._read_planted, reader)
+
+    def _read_planted(self, reader: Reader) -> None:
+        """The upgrade's calldata may have stored something under a key whose secret only its author knows."""
+        run, key = reader.run, reader.load.args[0]
+        for _, slot in self._stage.planted:
+            if self._agenda.is_new("planted", run.selector, party_of(run), reader.branch.site.offset, slot):
+                found = Solver(run).equate(key, slot) or Solver(run, forcing=True).equate(key, slot)
+                for solution in found[:1]:
+                    # Forcing the hash that names the slot itself would reach any slot at all.
+                    if all(
+                        one.field != "hash" or value not in range(slot - 255, slot + 1)
+                        for one, value in solution.items()
+                    ):
+                        txs = assigned(self._stage, run.txs, solution)
+                        Pursuit(self._stage, self._writers, _STEERING_BUDGET).follow(txs, frozenset(solution))
 
     def add_writes(self, run: Run) -> None:
         self._pair_with_escrow(run)
@@ -127,8 +147,12 @@ class Pairing:
         is_open = goal.is_opened or self._attempts.is_done(goal)
         if is_open and writer.keeps_books:
             return [(goal, 0)]
-        is_constant = not sources_of(write.value) & (Source.CHOSEN | Source.STORAGE)
-        value = concrete(write.value) if is_constant else sources_of(write.value) & (Source.DATA | Source.STORAGE)
+        is_constant = not sources_of(write.value) & Source.CHOSEN and not loads_used(write.value, writer.bits)
+        value = (
+            concrete(write.value) & writer.bits
+            if is_constant
+            else sources_of(write.value) & (Source.DATA | Source.STORAGE)
+        )
         kind: tuple[Hashable, ...] = (
             write.site.offset,
             bool(party_of(writer.run).authority),
@@ -163,9 +187,15 @@ class Pairing:
         self._as_someone_else(tried)
 
     def _repeat(self, goal: Goal, run: Run, branch: Branch, cell: Cell) -> None:
-        is_shut = not goal.is_opened and not self._attempts.is_done(goal)
-        if is_shut and (txs := accumulated(run, branch.condition, goal.edge.taken, cell)):
+        if self._is_shut(goal) and (txs := accumulated(run, branch.condition, goal.edge.taken, cell)):
             self._attempts.reach_for(goal, run, txs)
+        if self._is_shut(goal) and not goal.is_fatal and self._agenda.is_new("spelled", goal.edge.site.offset):
+            for txs in spelled_out(run, cell):
+                if self._is_shut(goal):
+                    self._attempts.reach_for(goal, run, txs)
+
+    def _is_shut(self, goal: Goal) -> bool:
+        return not goal.is_opened and not self._attempts.is_done(goal)
 
     def _as_someone_else(self, run: Run) -> None:
         """What a holder does to themselves is their own affair, so the same is tried from outside."""

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from pytest_airlock.judge.search.agenda import Agenda, Phase
 from pytest_airlock.judge.search.calldata import assigned
 from pytest_airlock.judge.search.goals import Party
-from pytest_airlock.judge.search.pursuit import is_fatal
+from pytest_airlock.judge.search.pursuit import Pursuit, is_fatal
 from pytest_airlock.judge.search.solver import Solver
 from pytest_airlock.judge.shadow.terms import Source, sources_of
 from pytest_airlock.judge.shadow.transaction import Branch
 from pytest_airlock.judge.stage.runs import Run, Stage
 
 _USUAL_PATHS = 48
+_STEERING_BUDGET = 5
 _MOST_PATHS = 3000
 _CHOICES = Source.DATA | Source.CONTEXT | Source.VALUE | Source.ANSWER
 
@@ -65,4 +66,6 @@ class Paths:
             return
         for solution in Solver(run).flip(branch.condition, not branch.taken)[:1]:
             tree.runs += 1
-            self._branch_out(tree, self._stage.run(assigned(self._stage, run.txs, solution)))
+            txs = assigned(self._stage, run.txs, solution)
+            found = Pursuit(self._stage, None, _STEERING_BUDGET).follow(txs, frozenset(solution))
+            self._branch_out(tree, found or self._stage.run(txs))

@@ -42,6 +42,14 @@ def hidden_branches(run: Run) -> list[Branch]:
     return branches
 
 
+def computed_jumps(run: Run) -> list[Branch]:
+    """The settings that a jump's target rests on. These count even in a run that fails, as it may on a blank one."""
+    jumps = {
+        site.offset for site, _ in run.trace.steering if site.program.instruction(site.offset).opcode.name == "JUMP"
+    }
+    return [one for one in hidden_branches(run) if one.site.offset in jumps] if jumps else []
+
+
 def _in_outlets(run: Run) -> Iterator[Branch]:
     books, seen = run.stage.ledger.token_cells, set()
     masks = {id(write.value): bits_written(write) for write in run.trace.writes[:_MOST_WRITES]}

@@ -38,6 +38,20 @@ def accumulated(reader: Run, condition: Value, wanted: bool, cell: Cell) -> Txs 
     return None
 
 
+def spelled_out(reader: Run, cell: Cell) -> Iterator[Txs]:
+    """Where each call mixes its argument into what is there, ever more calls, for the solver to choose all of them."""
+    step = reader.parent
+    written = step.trace.state.get(cell, 0) if step else 0
+    if (
+        step
+        and sources_of(written) & Source.DATA
+        and sources_of(written) & Source.STORAGE
+        and not step.effect.moves_tokens
+    ):
+        for calls in (1, 2, 3, 5, 7, 15, 31):
+            yield (*step.txs, *[step.tx._replace(presets=())] * calls, reader.tx)
+
+
 def overgrown(reader: Run, loop: Site, cell: Cell) -> Iterator[Txs]:
     """If the call before made this loop longer, the sequence as if that call had been made very often."""
     step = reader.parent

@@ -3,15 +3,25 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.code.functions import functions_of
-from pytest_airlock.judge.search.calldata import assigned, embedding, new_tx, standard_tx, substituted
+from pytest_airlock.judge.search.calldata import (
+    arrays_of,
+    assigned,
+    content_of,
+    doubled,
+    embedding,
+    new_tx,
+    standard_tx,
+    substituted,
+)
 from pytest_airlock.judge.search.solver import Solver
 from pytest_airlock.judge.shadow.execution import LOOP_LIMIT
-from pytest_airlock.judge.shadow.layout import CONTENT, LENGTH, lay_out
-from pytest_airlock.judge.shadow.terms import Source, concrete, inputs_of, sources_of
-from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS, Tx
+from pytest_airlock.judge.shadow.layout import CONTENT, LENGTH, POINTER, lay_out
+from pytest_airlock.judge.shadow.terms import Input, Source, concrete, inputs_of, sources_of
+from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS, Site, Tx
 from pytest_airlock.judge.stage.runs import Run, Txs
 
 _LOOP_GAS = 8_000_000
@@ -33,12 +43,15 @@ def again(run: Run) -> Txs:
 
 
 def aftermath(run: Run) -> Iterator[Txs]:
-    """The same call once more, and then holders spending all that they have."""
+    """The same call once more, by the same caller and by another, and then holders spending all that they have."""
     yield again(run)
-    for _, _, (_, _, s), _ in run.trace.signatures[:1]:
-        for twin in Solver(run).equate(s, (CURVE_ORDER - concrete(s)) % CURVE_ORDER)[:1]:
-            later = {key._replace(position=key.position + NESTED_POSITIONS): value for key, value in twin.items()}
-            yield assigned(run.stage, again(run), later)
+    yield from _replays(run)
+    if run.selector not in standards.TERMS and run.other_changes and run.tx.caller in run.stage.cast.invented:
+        rival = run.stage.cast.spender  # who makes the same call, for their own benefit
+        (same,) = substituted(
+            [run.tx._replace(presets=())], lambda word: rival if word in run.stage.cast.invented else word
+        )
+        yield (*run.txs, same)
 
     cast, ledger = run.stage.cast, run.stage.ledger
     if ledger.is_token and (run.other_changes or run.selector not in standards.TERMS):
@@ -46,6 +59,21 @@ def aftermath(run: Run) -> Iterator[Txs]:
             if holder not in (0, cast.proxy) and (held := ledger.balance(holder, run.after)):
                 recipient = cast.recipient if holder != cast.recipient else cast.stranger
                 yield (*run.txs, standard_tx(cast, holder, standards.TRANSFER, recipient, held))
+
+
+def _replays(run: Run) -> Iterator[Txs]:
+    """The same signature, with something changed that it does not cover."""
+    for digest, _, (v, r, s), _ in run.trace.signatures[:1]:
+        changes = Solver(run).equate(s, (CURVE_ORDER - concrete(s)) % CURVE_ORDER)[:1]
+        fixed = {key for part in (digest, v, r, s) for key in inputs_of(part)}
+        for offset, word in islice(lay_out(run.tx.types, run.tx.lengths).items(), 32):
+            key, now = Input(run.position, "word", offset), int.from_bytes(run.tx.data[offset : offset + 32])
+            if word.kind == LENGTH or (word.kind != POINTER and key not in fixed):
+                changes.append({key: now + 1 if word.kind == LENGTH else now ^ 1})
+        changes.append({Input(run.position, "caller"): run.stage.cast.spender})
+        for change in changes:
+            later = {key._replace(position=key.position + NESTED_POSITIONS): value for key, value in change.items()}
+            yield assigned(run.stage, again(run), later)
 
 
 def long_loops(run: Run) -> Iterator[Txs]:
@@ -70,7 +98,12 @@ def nested_encodings(run: Run) -> Iterator[Txs]:
         if key.position == run.position and isinstance(key.which, int)
     ]
     paths = [word.path[:-1] for word in words if word and word.kind == CONTENT]
-    if "bytes" in tx.types and any(word and word.kind in (CONTENT, LENGTH) for word in words):
+    if (
+        "bytes" in tx.types
+        and any(word and word.kind == LENGTH and not word.is_array for word in words)
+        and not paths
+        and not tx.lengths
+    ):
         # The types are a guess, and an array that is copied whole looks like bytes.
         for array in ("address[]", "uint256[]"):
             retyped = new_tx(stage, run.selector, caller=tx.caller, types=re.sub(r"bytes\b", array, tx.types))
@@ -83,12 +116,39 @@ def nested_encodings(run: Run) -> Iterator[Txs]:
             yield (*run.txs[:-1], tx._replace(data=inner.data, types=types, lengths=()))
 
 
-def reentries(run: Run, known: Sequence[Tx]) -> Iterator[Txs]:
-    """The puppet, called back, makes the same call again, moves its tokens away, or makes any other known call."""
+def crossed(first: Run, second: Run) -> Txs:
+    """Where a function loops over what it is given: what `first` gave, followed by what `second` gave."""
+    stage, tx = first.stage, first.tx
+    if arrays_of(tx):
+        return (*first.txs[:-1], doubled(stage, tx, second.tx))
+    for word in lay_out(tx.types, tx.lengths).values():
+        if word.kind == LENGTH:
+            tx = embedding(stage, tx, word.path, content_of(first.tx, word.path) + content_of(second.tx, word.path))
+            break
+    return (*first.txs[:-1], tx)
+
+
+def loops_over_input(run: Run) -> bool:
+    layout, turns = lay_out(run.tx.types, run.tx.lengths), dict[Site, set[bool]]()
+    for site, taken, condition in run.trace.branches:
+        words = (layout.get(key.which) for key in inputs_of(condition) if isinstance(key.which, int))
+        if sources_of(condition) & Source.DATA and any(word and word.kind == LENGTH for word in words):
+            turns.setdefault(site, set()).add(taken)
+    return any(len(ways) > 1 for ways in turns.values())
+
+
+def reentries(run: Run, example: Run, known: Sequence[Tx]) -> Iterator[Txs]:
+    """The puppet, called back as it was in `example`, makes the same call again, moves its tokens, or calls anything."""
     cast = run.stage.cast
-    starts = [run.txs]
-    if run.tx.caller in cast.invented and run.tx.caller != cast.puppet:
-        starts.append(substituted(run.txs, lambda word: cast.puppet if word == run.tx.caller else word))
+    starts = [run.txs] * (run.trace.callback is not None)
+    for account in dict.fromkeys([run.tx.caller, *([] if starts else standards.arguments(run.tx.data[:132]))]):
+        if account in cast.invented and account != cast.puppet:
+            *earlier, last = substituted(
+                run.txs, lambda word, replaced=account: cast.puppet if word == replaced else word
+            )  # type: ignore[misc]
+            answers = tuple(one for one in example.tx.given if one[0][0].startswith("answer"))
+            txs = (*earlier, last._replace(given=tuple(dict((*answers, *last.given)).items())))
+            starts += [txs] * (run.stage.run(txs).trace.callback is not None)
     held = run.stage.ledger.balance(cast.puppet, run.before)
     for txs in starts:
         away = [

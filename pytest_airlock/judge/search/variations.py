@@ -4,7 +4,15 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from pytest_airlock.judge import standards
-from pytest_airlock.judge.search.calldata import HORIZON_SECONDS, arrays_of, assigned, doubled, resized, word_at
+from pytest_airlock.judge.search.calldata import (
+    HORIZON_SECONDS,
+    arrays_of,
+    assigned,
+    doubled,
+    embedding,
+    resized,
+    word_at,
+)
 from pytest_airlock.judge.search.funding import with_balance
 from pytest_airlock.judge.search.goals import party_of
 from pytest_airlock.judge.search.inversion import SOME_WEI
@@ -12,7 +20,7 @@ from pytest_airlock.judge.search.pseudo import outlets
 from pytest_airlock.judge.search.pursuit import Move
 from pytest_airlock.judge.search.solver import Solver, address_terms
 from pytest_airlock.judge.shadow.evaluation import Assignment
-from pytest_airlock.judge.shadow.layout import LENGTH
+from pytest_airlock.judge.shadow.layout import CONTENT, LENGTH
 from pytest_airlock.judge.shadow.terms import FULL, Input, Source, Term, concrete, inputs_of, sources_of, walk
 from pytest_airlock.judge.shadow.world import ETHER
 from pytest_airlock.judge.stage.runs import Run
@@ -37,6 +45,7 @@ class Variations:
             self._other_accounts(), self._other_amounts(), self._other_slots(), self._other_paths()
         )
         yield from self._other_callers()
+        yield from self._other_preimages()
         yield from self._funded_bystanders()
 
     def extreme(self) -> Iterator[Move]:
@@ -170,16 +179,34 @@ class Variations:
 
     def _other_slots(self) -> Iterator[Assignment]:
         """A write whose slot the caller chooses is aimed at what matters."""
-        ledger, cast = self._stage.ledger, self._cast
-        views = [standards.call(standards.BALANCE_OF, cast.victim), standards.OWNER]
-        slots = [
-            standards.IMPLEMENTATION_SLOT,
-            *(slot for view in views for _, slot in ledger.read(view).cells if slot >= 0),
-        ]
         for write in self._run.trace.writes[:24]:
-            if sources_of(write.key) & Source.DATA and write.cell not in ledger.token_cells:
-                for slot in dict.fromkeys(slots):
+            if sources_of(write.key) & Source.DATA and write.cell not in self._stage.ledger.token_cells:
+                for slot in self._prized_slots():
                     yield from self._solver.equate(write.key, slot)[:1]
+
+    def _other_preimages(self) -> Iterator[Move]:
+        """A slot that is the hash of the caller's own bytes can be any slot whose hashed bytes are known."""
+        run, head = self._run, self._stage.machine.world.head
+        for write in run.trace.writes[:24]:
+            for term in walk(write.key, into_keys=False):
+                is_free = term.op == "hash" and all(sources_of(word) & Source.DATA for word in term.args[3:])
+                words = (
+                    [word_at(run.txs, key) for key in inputs_of(term) if key.position == run.position]
+                    if is_free
+                    else []
+                )
+                for path in {word.path[:-1] for word in words if word and word.kind == CONTENT}:
+                    for slot in self._prized_slots():
+                        if preimage := head.preimages.get(slot + term.value - concrete(write.key)):
+                            yield (*run.txs[:-1], embedding(self._stage, run.tx, path, preimage)), frozenset()
+
+    def _prized_slots(self) -> list[int]:
+        ledger, cast = self._stage.ledger, self._cast
+        for name in standards.PROXY_SLOT_NAMES:
+            self._stage.machine.world.head.hash(name)
+        views = [standards.call(standards.BALANCE_OF, cast.victim), standards.OWNER]
+        slots = [slot for view in views for _, slot in ledger.read(view).cells if slot >= 0]
+        return list(dict.fromkeys([*list(standards.PROXY_SLOTS)[:2], self._stage.pointer[1], *slots]))
 
     def _other_paths(self) -> Iterator[Assignment]:
         yield from other_targets(self._run)

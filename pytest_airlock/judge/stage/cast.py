@@ -86,4 +86,8 @@ class Cast:
 
     def describe(self, address: int) -> str:
         known = self.invented.get(address) or self.roles.get(address)
-        return known or ("a holder" if address in self.real_holders else "an address that the code singles out")
+        if known or address in self.real_holders:
+            return known or "a holder"
+        return (
+            "an account from the proxy's logs" if address in self.mentioned else "an address that the code singles out"
+        )

@@ -97,6 +97,8 @@ class Stage:
         self.selectors = selectors_of(self.program)
         self.older_selectors: frozenset[bytes] = frozenset()
         """Those of the implementation that this one replaces."""
+        self.planted: list[Cell] = []
+        """Entries of mappings that the upgrade itself wrote."""
         self.listener: Callable[[Run], None] = lambda run: None
         self._recent: OrderedDict[tuple[Run | None, Tx], Run] = OrderedDict()
 

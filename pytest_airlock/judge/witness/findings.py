@@ -29,6 +29,7 @@ class Collector:
     suspicions: dict[Site, tuple[Run, Harm]] = field(default_factory=dict)
     """Harm that lies behind a forced jump, by that jump."""
     has_veto: bool = False
+    has_seen_enough: bool = False
     _found: dict[tuple[Rule, bytes, bool], tuple[Run, Harm]] = field(default_factory=dict)
     _real_writes: set[int] = field(default_factory=set)
     _returned: set[bytes] = field(default_factory=set)
@@ -54,7 +55,10 @@ class Collector:
             key = (harm.rule, _entry_of(harm.culprit or run), harm.unless_returned)
             if key not in self._found or _cost(run) < _cost(self._found[key][0]):
                 self._found[key] = run, harm
-            self.has_veto |= not harm.unless_returned and self._stands(run, harm)
+            if not harm.unless_returned and self._stands(run, harm):
+                self.has_veto = True
+                # A transfer that fails is often only the visible side of something worse.
+                self.has_seen_enough |= harm.rule is not Rule.TRANSFER_LIVENESS and not harm.is_minor
 
     def findings(
         self, chain: LocalChain, upgrade: Sequence[Run], prepared: Collection[Cell]

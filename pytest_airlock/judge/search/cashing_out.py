@@ -1,0 +1,105 @@
+"""Claims on an escrow are a second set of books, with no views to read. They show only when somebody cashes out."""
+
+from collections.abc import Iterator
+
+from pytest_airlock.judge import standards
+from pytest_airlock.judge.harm.assets import payments
+from pytest_airlock.judge.harm.escrow import escrow_of
+from pytest_airlock.judge.search.agenda import Agenda, Phase
+from pytest_airlock.judge.search.calldata import assigned, substituted
+from pytest_airlock.judge.search.pursuit import Pursuit
+from pytest_airlock.judge.search.sequels import again
+from pytest_airlock.judge.search.solver import Solver
+from pytest_airlock.judge.search.variations import Variations
+from pytest_airlock.judge.search.writers import LONGEST_SEQUENCE
+from pytest_airlock.judge.shadow.terms import Input
+from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS, Tx
+from pytest_airlock.judge.stage.runs import Run, Stage, Txs
+
+_STEERING_BUDGET = 3
+_STATES_PER_FUNCTION = 60
+_CASH_OUTS_PER_STATE = 4
+_LONGEST_STORY = LONGEST_SEQUENCE // 2
+
+
+class CashingOut:
+    def __init__(self, stage: Stage, agenda: Agenda) -> None:
+        self._stage, self._agenda = stage, agenda
+        self._releases: list[Run] = []
+        self._states: list[Run] = []
+        self._counts: dict[bytes, int] = {}
+        self._is_at_work = False
+
+    def notice(self, run: Run) -> None:
+        """Every run is shown here, since two runs down one path can leave quite different claims."""
+        if not run.succeeded or not run.other_changes or run.forced_jumps or run.proxy_slots or self._is_at_work:
+            return
+        escrow = escrow_of(run)
+        if escrow.drawn_from and self._agenda.is_new("release", run.selector):
+            self._releases.append(run)
+            for state in self._states:
+                self._agenda.add(Phase.PATH, None, self._cash_out, state, run)
+        has_claims = any(deposit.amount for deposit in escrow.deposits)
+        is_candidate = has_claims and run.selector not in standards.TERMS and len(run.txs) <= _LONGEST_STORY
+        if (
+            is_candidate
+            and self._counts.get(run.selector, 0) < _STATES_PER_FUNCTION
+            and self._agenda.is_new("claims", _cast_of(run))
+        ):
+            self._counts[run.selector] = self._counts.get(run.selector, 0) + 1
+            self._states.append(run)
+            for release in self._releases:
+                self._agenda.add(Phase.PATH, None, self._cash_out, run, release)
+
+    def _cash_out(self, state: Run, release: Run) -> None:
+        """Whoever the last call favoured takes all that they can."""
+        self._is_at_work = True
+        try:
+            story = _with_a_bystander(state)
+            settled = frozenset(
+                Input(NESTED_POSITIONS * index, "word", offset)
+                for index, tx in enumerate(story)
+                for offset in range(4, len(tx.data), 32)
+            )
+            for tx in list(dict.fromkeys(_aimed_at(state, release)))[:_CASH_OUTS_PER_STATE]:
+                found = Pursuit(self._stage, None, _STEERING_BUDGET).follow((*story, tx), settled)
+                if found and found.succeeded:
+                    for txs, _ in Variations(found).extreme():
+                        self._stage.run(txs)
+                    if found.effect.moves_tokens or payments(found):
+                        self._stage.run(again(found))
+        finally:
+            self._is_at_work = False
+
+
+def _with_a_bystander(state: Run) -> Txs:
+    """Somebody else deposits too, so that there is something to steal."""
+    cast, deposit = state.stage.cast, escrow_of(state).deposits[0].run.tx
+    bystander = next(
+        (one for one in (cast.spender, cast.puppet) if all(tx.caller != one for tx in state.txs)), cast.victim
+    )
+    (theirs,) = substituted(
+        [deposit._replace(presets=())], lambda word: bystander if word in cast.invented else word + (word > 2**200)
+    )
+    longer = (*state.txs, theirs)
+    return longer if state.stage.run(longer).succeeded else state.txs
+
+
+def _aimed_at(state: Run, release: Run) -> Iterator[Tx]:
+    """The releasing call, with its caller or its arguments set to read what `state` has just written."""
+    solver = Solver(release)
+    for cell in sorted(state.other_changes):
+        for read in release.trace.reads:
+            for solution in [{}] if read.cell == cell else solver.equate(read.key, cell[1]):
+                if all(key.position == release.position for key in solution):
+                    yield assigned(release.stage, release.txs, solution)[-1]._replace(presets=(), nested=())
+
+
+def _cast_of(run: Run) -> object:
+    """Who plays which part in a sequence. Amounts count only as nothing, something or everything."""
+    cast = run.stage.cast
+
+    def part(word: int) -> int:
+        return word if word in cast.invented or word == cast.proxy else min(word, 2) + (word > 4 * cast.amount)
+
+    return tuple((tx.caller, tx.data[:4], *map(part, standards.arguments(tx.data[:260]))) for tx in run.txs)
