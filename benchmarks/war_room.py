@@ -1,6 +1,5 @@
 """Times the war room with many real proposals. Run `python -m benchmarks.war_room [COUNT]`; it needs Chromium."""
 
-import shutil
 import sys
 import tempfile
 import time
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 
+from cre_tests.support.browser import find_chromium
 from pytest_airlock.chain.anvil import Anvil
 from pytest_airlock.oracle.history import History
 from pytest_airlock.plugin.harness import Airlock, deploy_stack
@@ -54,7 +54,7 @@ def main(count: int) -> None:
             propose_card(airlock, "evil-drain")
         print(f"{count} proposals; all but one are pending, which is the most to read")
         options = ["--disable-background-networking"]
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=options).new_page()
+        page = playwright.chromium.launch(executable_path=find_chromium(), args=options).new_page()
 
         room = Room(anvil, airlock.deployment)
         with timed("live: read the history"):

@@ -1,9 +1,9 @@
-import shutil
 from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from cre_tests.support.browser import ADVICE, find_chromium
 from pytest_airlock.warroom.page import render_page
 
 expect.set_options(timeout=30_000)
@@ -12,8 +12,8 @@ expect.set_options(timeout=30_000)
 # Playwright keeps an event loop running in this thread, so it stops before other modules' tests begin.
 @pytest.fixture(scope="module")
 def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    assert chromium, "These tests need Chromium on PATH. On Debian: apt-get install chromium"
+    chromium = find_chromium()
+    assert chromium, ADVICE
     offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=offline)
