@@ -38,7 +38,7 @@ def prepare(stage: Stage) -> State | None:
             return None
     cast.amount = share // 32 + cast.random("amount") % (share // 128 + 1) + 1
 
-    allowance = cast.amount * 5 + 3
+    allowance = 2 * ledger.supply() + cast.amount
     if not _send(stage, state, standard_tx(cast, cast.victim, standards.APPROVE, cast.spender, allowance)):
         state |= set_view(stage, state, call(standards.ALLOWANCE, cast.victim, cast.spender), allowance) or {}
     if standards.NONCES in stage.selectors:

@@ -104,7 +104,7 @@ def watch_like(stage: Stage, old: Stage) -> None:
 def _stage(chain: LocalChain, upgrade: Upgrade, proxy: Proxy, *, with_keys: bool) -> Stage:
     head, address = Head(chain), int(proxy.address, 16)
     cast = Cast.derive(upgrade.seed or from_hex(head.header["hash"]), address, with_keys=with_keys)
-    for account in cast.invented:
+    for account in (*cast.invented, cast.market):
         head.invent(account)
     pointer = (int(proxy.pointer[0], 16), proxy.pointer[1])
     implementation = int(upgrade.baseline or proxy.implementation, 16)

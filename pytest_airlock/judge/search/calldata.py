@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.code.functions import functions_of
 from pytest_airlock.judge.shadow.evaluation import Assignment
-from pytest_airlock.judge.shadow.execution import PRECOMPILES
+from pytest_airlock.judge.shadow.execution import PRECOMPILES, execute
 from pytest_airlock.judge.shadow.layout import CONTENT, LENGTH, LONGEST, POINTER, Lengths, Path, Word, lay_out
-from pytest_airlock.judge.shadow.terms import FULL, Input
+from pytest_airlock.judge.shadow.terms import FULL, Input, Source, Term, sources_of, walk
 from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS, Clock, Tx
 from pytest_airlock.judge.stage.cast import Cast
 from pytest_airlock.judge.stage.runs import Stage, Txs
@@ -34,7 +34,7 @@ def new_tx(stage: Stage, selector: bytes, *, caller: int | None = None, types: s
     """A call with arguments that would hurt: a holder names the victim first, with amounts that both can afford."""
     if types is None:
         function = functions_of(stage.program).get(selector)
-        types = function.arguments if function else UNKNOWN_ARGUMENTS
+        types = _checked_types(stage, selector, function.arguments) if function else UNKNOWN_ARGUMENTS
     return _laid_out(stage, Tx(caller or stage.cast.holder, stage.cast.proxy, selector, types=types), (), {})
 
 
@@ -139,6 +139,27 @@ def substituted(txs: Iterable[Tx], replace: Callable[[int], int]) -> Txs:
         )
         for tx in txs
     )
+
+
+def _checked_types(stage: Stage, selector: bytes, types: str) -> str:
+    """The types are a guess, and `bytes` that are indexed look like an array.
+
+    A decoder gives that away when it adds the length to an offset without scaling it.
+    """
+    if "uint256[]" in types:
+        layout = lay_out(types, ())
+        for branch in execute(stage.machine, new_tx(stage, selector, types=types), *stage.ledger.base).branches:
+            sums = (
+                term
+                for term in walk(branch.condition)
+                if term.op == "ADD" and sources_of(branch.condition) & Source.SIZE
+            )
+            added = (
+                arg.args[0].which for term in sums for arg in term.args if isinstance(arg, Term) and arg.op == "input"
+            )
+            if any(offset in layout and layout[offset].is_array for offset in added):
+                return types.replace("uint256[]", "bytes", 1)
+    return types
 
 
 def _words_by_path(tx: Tx) -> dict[Path, int]:

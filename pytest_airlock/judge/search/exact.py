@@ -10,7 +10,7 @@ from pytest_airlock.judge.shadow.transaction import Branch
 from pytest_airlock.judge.shadow.world import Cell
 from pytest_airlock.judge.stage.runs import Run
 
-_EFFORT = 3_000_000
+FULL_EFFORT, LIGHT_EFFORT = 6_000_000, 500_000
 _MOST_TERMS = 1500
 IMPOSSIBLE: Assignment = {}
 
@@ -20,7 +20,7 @@ class _TooLarge(Exception):
 
 
 def solve_exactly(
-    run: Run, branch: Branch, is_writable: Callable[[Cell], bool] = lambda cell: False
+    run: Run, branch: Branch, *, effort: int = FULL_EFFORT, is_writable: Callable[[Cell], bool] = lambda cell: False
 ) -> Assignment | None:
     """Inputs that follow this run up to the branch and then turn it. IMPOSSIBLE if there are none; None if unknown."""
     import z3
@@ -29,7 +29,7 @@ def solve_exactly(
     earlier = branches[: branches.index(branch)] if branch in branches else branches
     translation = _Translation(z3, run, is_writable)
     solver = z3.Tactic("qfbv", ctx=translation.context).solver()
-    solver.set("rlimit", _EFFORT)
+    solver.set("rlimit", effort)
     try:
         for _, taken, condition in (*_related(earlier, branch), branch._replace(taken=not branch.taken)):
             solver.add((translation.of(condition) != 0) == taken)

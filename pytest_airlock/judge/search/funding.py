@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.search.inversion import Inversion
 from pytest_airlock.judge.shadow.evaluation import Evaluation
-from pytest_airlock.judge.shadow.execution import execute
+from pytest_airlock.judge.shadow.execution import execute, lasting
 from pytest_airlock.judge.shadow.terms import Source, Value, concrete, sources_of
 from pytest_airlock.judge.shadow.transaction import Preset, Tx
 from pytest_airlock.judge.shadow.world import Cell, State
@@ -72,7 +72,11 @@ def with_balance(stage: Stage, txs: Txs, account: int, amount: int) -> Txs | Non
     donors = [one for one in cast.real_holders[:_MOST_DONORS] if one != account]
     others = dict.fromkeys([*cast.watched, *donors, *(ledger.balance_cells.get(cell, account) for cell in state)])
     missing = amount - ledger.supply() + sum(held(one) for one in others if one != account)
-    if not account or missing > sum(map(held, donors)) or not give(account, amount):
+    if (
+        not account
+        or missing > sum(map(held, donors))
+        or not (_traded(stage, state, account, amount) or give(account, amount))
+    ):
         return None
     for donor in donors:
         if missing > 0:
@@ -83,6 +87,20 @@ def with_balance(stage: Stage, txs: Txs, account: int, amount: int) -> Txs | Non
     presets = {cell: Preset(cell, value, reason) for cell, value in state.items() if isinstance(value, int)}
     presets.update({cell: preset for cell, preset in kept.items() if preset.value == state[cell]})
     return (txs[0]._replace(presets=tuple(presets.values())), *txs[1:])
+
+
+def _traded(stage: Stage, state: State, account: int, amount: int) -> bool:
+    """By a real transfer with a stand-in for the other holders, so that whatever follows a balance follows this one."""
+    cast, start = stage.cast, stage.machine.start
+    missing = amount - stage.ledger.balance(account, Moment(state, start))
+    source, recipient = (cast.market, account) if missing > 0 else (account, cast.market)
+    stock = set_view(stage, state, standards.call(standards.BALANCE_OF, cast.market), max(missing, 0)) or {}
+    tx = Tx(source, cast.proxy, standards.call(standards.TRANSFER, recipient, abs(missing)), continues=True)
+    after = lasting(execute(stage.machine, tx, state | stock, start, tracing=False).state)
+    if source == cast.proxy or stage.ledger.balance(account, Moment(after, start)) != amount:
+        return False
+    state.update({cell: concrete(word) for cell, word in after.items() if cell not in stock})
+    return True
 
 
 def _presets(txs: Txs) -> State:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pytest_airlock.judge.search.agenda import Phase
 from pytest_airlock.judge.search.calldata import assigned, is_possible, resized
-from pytest_airlock.judge.search.exact import IMPOSSIBLE, solve_exactly
+from pytest_airlock.judge.search.exact import FULL_EFFORT, IMPOSSIBLE, LIGHT_EFFORT, solve_exactly
 from pytest_airlock.judge.search.explorer import Explorer
 from pytest_airlock.judge.search.goals import ANYONE, Goal
 from pytest_airlock.judge.search.inversion import Inversion
@@ -28,6 +28,7 @@ UNRESOLVED = "unresolved"
 _MOST_EXACT_SOLVES = 40
 _DEEPEST_FORCING = 4
 _FORCING_BUDGET = 10
+_VARIABLE = Source.CHOSEN | Source.STORAGE
 _CLEANUP = frozenset({"input", "load", "fixed", "join", "lookup", "codesize", "ISZERO", "AND", "SHL", "SHR"})
 _EQUALITY = _CLEANUP | {"EQ", "SUB", "XOR"}
 _INTERVAL = _CLEANUP | {"EQ", "SUB", "ADD", "LT", "GT", "SLT", "SGT", "OR", "NOT"}
@@ -155,13 +156,17 @@ class Leftovers:
         if all(self._solve(goal, *witness) is IMPOSSIBLE for witness in goal.witnesses):
             if not goal.is_written:
                 return UNWRITABLE if sources_of(branch.condition) & Source.STORAGE else INFEASIBLE
-            if solve_exactly(run, branch, lambda cell: True) is IMPOSSIBLE:
+            if solve_exactly(run, branch, is_writable=lambda cell: True) is IMPOSSIBLE:
                 return INFEASIBLE
         return UNRESOLVED
 
     def _solve(self, goal: Goal, run: Run, branch: Branch) -> object:
         self._solves += 1
-        solution = solve_exactly(run, branch) if self._solves <= _MOST_EXACT_SOLVES else None
+        solution = (
+            solve_exactly(run, branch, effort=LIGHT_EFFORT if goal.is_hidden else FULL_EFFORT)
+            if self._solves <= _MOST_EXACT_SOLVES
+            else None
+        )
         if solution and all(is_possible(self._stage, run.txs, *item) for item in solution.items()):
             self._explorer.attempts.reach_for(goal, run, assigned(self._stage, run.txs, solution))
         return solution
@@ -195,9 +200,13 @@ def _made_of(condition: Value, operations: frozenset[str]) -> bool:
 def _is_pro_rata(condition: Value) -> bool:
     """A rate times something, not held to an exact value. Variations cover these better than a solver does."""
     terms = list(walk(condition, into_keys=False))
-    is_product = any(term.op == "MUL" and all(sources_of(arg) & Source.CHOSEN for arg in term.args) for term in terms)
+    is_product = any(term.op == "MUL" and all(sources_of(arg) & _VARIABLE for arg in term.args) for term in terms)
     is_share = any(term.op == "DIV" and isinstance(term.args[0], Term) and term.args[0].op == "MUL" for term in terms)
-    return (is_product or is_share) and not any(term.op in ("EQ", "MOD") for term in terms)
+    is_exact = any(
+        term.op == "MOD" or (term.op == "EQ" and any(isinstance(arg, int) and arg for arg in term.args))
+        for term in terms
+    )
+    return (is_product or is_share) and not is_exact
 
 
 def _conflicts(run: Run, branch: Branch, solution: dict[Input, int]) -> Iterator[Branch]:

@@ -154,6 +154,10 @@ def reentries(run: Run, example: Run, known: Sequence[Tx]) -> Iterator[Txs]:
         away = [
             standard_tx(cast, cast.puppet, standards.TRANSFER, cast.stranger, one) for one in (held, held + cast.amount)
         ]
+        if (caller := txs[-1].caller) != cast.puppet and run.stage.ledger.is_token:
+            approval = standard_tx(cast, caller, standards.APPROVE, cast.puppet, standards.UNLIMITED)
+            pull = standard_tx(cast, cast.puppet, standards.TRANSFER_FROM, caller, cast.stranger, cast.amount)
+            yield (*txs[:-1], approval._replace(presets=txs[-1].presets), txs[-1]._replace(nested=(pull,), presets=()))
         for nested in (txs[-1], *away, *known):
             inner = Tx(cast.puppet, cast.proxy, nested.data, types=nested.types, lengths=nested.lengths)
             yield (*txs[:-1], txs[-1]._replace(nested=(inner,)))

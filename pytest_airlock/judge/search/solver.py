@@ -37,7 +37,8 @@ class Solver:
 
         try:
             found = self._checked(self._inversion().truth(condition, wanted), holds)
-            if not self._forcing and (not found or sources_of(condition) >> Source.KEYED & Source.ACTOR):
+            is_poor = not any(all(solution.values()) for solution in found)
+            if not self._forcing and (is_poor or sources_of(condition) >> Source.KEYED & Source.ACTOR):
                 found += self._guesses(condition, holds)
         except RecursionError:
             return []

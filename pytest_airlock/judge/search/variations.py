@@ -163,19 +163,20 @@ class Variations:
                 yield from ({Input(run.position, name, which): one} for one in (1, 10**12))
 
     def _boundaries(self) -> Iterator[Assignment]:
-        for _, _, condition in self._run.trace.branches[:200]:
+        run, seen = self._run, set()
+        for _, _, condition in run.trace.branches[:200]:
             for term in walk(condition, into_keys=False, into_storage=False):
-                if term.op in ("LT", "GT") and term.sources & Source.DATA:
-                    for side, other in (term.args, term.args[::-1]):
-                        for found in (
-                            self._solver.equate(side, concrete(other))[:1]
-                            + self._solver.equate(side, concrete(other) - 1 & FULL)[:1]
-                        ):
-                            words = [word_at(self._run.txs, key) for key in found]
-                            if all(word and word.kind.startswith(("uint", "int")) for word in words) and any(
-                                key.position >= self._run.position for key in found
-                            ):
-                                yield found
+                for side, other in (term.args, term.args[::-1]) if term.op in ("LT", "GT") else ():
+                    amounts = frozenset(key for key in inputs_of(side, into_keys=False) if self._is_own_amount(key))
+                    if amounts and (amounts, concrete(side), concrete(other)) not in seen:
+                        seen.add((amounts, concrete(side), concrete(other)))
+                        solver = Solver(run, pins=inputs_of(side).keys() - amounts)
+                        for edge in (concrete(other), concrete(other) - 1 & FULL):
+                            yield from solver.equate(side, edge)[:1]
+
+    def _is_own_amount(self, key: Input) -> bool:
+        word = word_at(self._run.txs, key) if key.position >= self._run.position else None
+        return word is not None and word.kind.startswith(("uint", "int"))
 
     def _other_slots(self) -> Iterator[Assignment]:
         """A write whose slot the caller chooses is aimed at what matters."""

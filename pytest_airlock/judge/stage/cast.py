@@ -66,6 +66,11 @@ class Cast:
                 keys[accounts[name]] = secrets[name]
         return cls(seed, proxy, keys=keys, **accounts)  # type: ignore[arg-type]
 
+    @property
+    def market(self) -> int:
+        """Stands for all the holders that we do not know of."""
+        return self.random("market") & ADDRESS_MASK
+
     def random(self, purpose: object) -> int:
         return int.from_bytes(keccak(repr(purpose).encode() + self.seed))
 
