@@ -56,7 +56,7 @@ def nonstandard_effects(run: Run) -> Iterator[Harm | Claim]:
         yield Harm(
             Rule.THIRD_PARTY_FUNDS, f"the allowance from {to_address(owner)} to {to_address(spender)} changes too"
         )
-    if asked.action != "vote" and asked.owner:
+    if asked.action != "vote" and asked.owner and not run.tx.continues:  # a temporary allowance has its own rules
         yield from _allowance(run, asked, pair)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from pytest_airlock.chain.primitives import to_address
+from pytest_airlock.judge import standards
 from pytest_airlock.judge.harm.authority import standing_of
 from pytest_airlock.judge.harm.kinds import Harm
 from pytest_airlock.judge.harm.old_code import OldCode
@@ -35,7 +36,7 @@ def usurpations(runs: Sequence[Run], old: OldCode) -> Iterator[tuple[Run, Harm]]
         if standing.is_role(standing.authority.union(*(standing_of(one.run).authority for one in standing.warrants))):
             continue
         who = run.stage.cast.describe(run.tx.caller)
-        if role := _deposed_role(run, guards):
+        if role := run.selector not in standards.TERMS and _deposed_role(run, guards):
             if not (standing.actors and old.does_the_same(run)):
                 yield run, Harm(Rule.PRIVILEGE, f"{who} takes away the standing of {to_address(role)}")
         elif _was_reserved(run, old):

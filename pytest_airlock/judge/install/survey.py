@@ -75,7 +75,10 @@ def survey(stage: Stage, census: Census) -> Survey:
 
     asked = set()
     for run in runs:
-        for branch in identity_checks(run):
+        checks = list(identity_checks(run))
+        last = run.trace.branches[-1:]
+        is_refused = not run.succeeded and not any(_is_about_amounts(one, checks) for one in last)
+        for branch in checks:
             cells = tuple(load.args[2] for load in loads_in(branch.condition))
             if cells not in asked:
                 asked.add(cells)
@@ -84,7 +87,7 @@ def survey(stage: Stage, census: Census) -> Survey:
                 found.role_ids.update(
                     key for cell in cells for key in stage.ledger.keys_of(cell[1]) if key > ADDRESS_MASK or not key
                 )
-                if not run.succeeded and not is_fatal(branch.site, not branch.taken):
+                if is_refused and not is_fatal(branch.site, not branch.taken):
                     _find_members(run, branch, found)
     if standards.HAS_ROLE not in functions_of(stage.program):
         found.role_ids.clear()
@@ -103,6 +106,12 @@ def exposed_addresses(stage: Stage, views: list[bytes]) -> Iterator[tuple[bytes,
         )
         if reading.word and is_address and len(reading.output or b"") == 32 and view != standards.TOTAL_SUPPLY:
             yield view, reading.word & ADDRESS_MASK
+
+
+def _is_about_amounts(refusal: Branch, checks: list[Branch]) -> bool:
+    """The call failed for some other reason than who made it."""
+    is_comparison = any(term.op in ("LT", "GT") for term in walk(refusal.condition, into_keys=False))
+    return refusal not in checks and is_comparison and bool(sources_of(refusal.condition) & Source.STORAGE)
 
 
 def _find_members(run: Run, branch: Branch, found: Survey) -> None:

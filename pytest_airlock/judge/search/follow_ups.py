@@ -92,11 +92,12 @@ class FollowUps:
         """One turn of a loop may leave something behind that another kind of turn picks up."""
         known = self._turns.setdefault((run.selector, run.tx.types), [])
         if len(known) < _KINDS_OF_TURN and len(run.tx.data) < _LONGEST_TURN and sequels.loops_over_input(run):
-            path = frozenset(one[:2] for one in run.trace.branches)
-            if all(path != frozenset(one[:2] for one in other.trace.branches) for other in known):
+            if self._agenda.is_new(
+                "turn", run.selector, frozenset(one.site for one in run.trace.writes if one.cell in run.changed)
+            ):
                 for other in known:
                     for pair in ((run, other), (other, run)):
-                        Pursuit(self._stage, None, _STEERING_BUDGET).follow(sequels.crossed(*pair))
+                        Pursuit(self._stage, None, 2 * _STEERING_BUDGET).follow(sequels.crossed(*pair))
                 known.append(run)
 
     def _reenter(self, run: Run) -> None:

@@ -44,6 +44,8 @@ def unexplained_writes(runs: Sequence[Run]) -> Iterator[tuple[Run, Access]]:
         for load, _ in loads_used(one.condition)
     )
     for run in runs:
+        for write in run.trace.writes:  # an array's elements lie at the hash of the slot that holds its length
+            run.stage.machine.world.head.hash((write.cell[1] % TRANSIENT).to_bytes(32))
         for write in run.trace.writes if not run.forced_jumps else ():
             is_unread = (
                 write.cell in run.other_changes and write.cell not in read and write.cell[0] == run.stage.cast.proxy
