@@ -17,7 +17,7 @@ lint: libs
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/python -m pytest_airlock.toolchain forge fmt --check contracts script test examples/gated-token/src examples/gated-token/script cre_tests
+	$(BIN)/python -m pytest_airlock.toolchain forge fmt --check $$(git ls-files '*.sol')
 
 corpus: libs
 	$(BIN)/python -m benchmarks.corpus $(ARGS)
