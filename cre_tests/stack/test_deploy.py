@@ -131,7 +131,7 @@ def test_a_chain_whose_contracts_see_other_block_numbers_is_refused(chain, roles
 
 def test_a_nonce_taken_meanwhile_stops_the_deployment(chain, roles, monkeypatch):
     send = chain.send
-    monkeypatch.setattr(chain, "send", lambda *call, sender: send(sender, sender=sender) and send(*call, sender=sender))
+    monkeypatch.setattr(chain, "send", lambda *call, **how: send(how["sender"], **how) and send(*call, **how))
 
     with pytest.raises(OutageError, match="stopped after 1 of"):
         deploy_demo(chain, roles, sender=chain.accounts[0], signers=chain.accounts[:4])

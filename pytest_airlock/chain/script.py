@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from pytest_airlock.chain import abi
 from pytest_airlock.chain.anvil import Anvil
+from pytest_airlock.chain.chain import Chain
 from pytest_airlock.chain.contract import Contract
 from pytest_airlock.chain.masking import mask_urls
 from pytest_airlock.chain.primitives import ZERO_ADDRESS, from_hex, selector, to_address, to_hex
@@ -51,6 +52,15 @@ def run_script(
     return ScriptRun(values, [_send(chain, artifact.name, planned) for planned in rehearsal.transactions])
 
 
+def send_planned(chain: Chain, planned: dict[str, Any]) -> Receipt | None:
+    """Send one transaction of a rehearsal. None if its contract lands elsewhere, which spoils all that follow."""
+    __tracebackhide__ = True
+    request = planned["transaction"]
+    to, sender = request.get("to") and to_address(request["to"]), to_address(request["from"])
+    receipt = chain.send(to, from_hex(request["input"]), sender=sender, value=_value_of(request))
+    return receipt if to or receipt.created == to_address(planned["contractAddress"]) else None
+
+
 def _send(chain: Anvil, script: str, planned: dict[str, Any]) -> Receipt:
     __tracebackhide__ = True
     request = planned["transaction"]
@@ -59,12 +69,14 @@ def _send(chain: Anvil, script: str, planned: dict[str, Any]) -> Receipt:
     if request.get("authorizationList") or request.get("blobVersionedHashes"):
         raise InputError(f"The script {script} sends an EIP-7702 or a blob transaction, which cannot be replayed.")
 
-    sender, value = to_address(request["from"]), int(request.get("value") or "0", 16)
-    if value > chain.balance(sender):
-        chain.set_balance(sender, value)
-    receipt = chain.send(request.get("to"), from_hex(request["input"]), sender=sender, value=value)
-    if not request.get("to"):
-        if receipt.created != to_address(planned["contractAddress"]):
-            raise InputError(f"The script {script} relies on state that it does not broadcast, such as a nonce.")
+    if (value := _value_of(request)) > chain.balance(request["from"]):
+        chain.set_balance(request["from"], value)
+    if (receipt := send_planned(chain, planned)) is None:
+        raise InputError(f"The script {script} relies on state that it does not broadcast, such as a nonce.")
+    if not request.get("to") and receipt.created:
         chain.label(receipt.created, planned.get("contractName") or receipt.created)
     return receipt
+
+
+def _value_of(request: dict[str, Any]) -> int:
+    return int(request.get("value") or "0", 16)

@@ -11,7 +11,8 @@ from typing import Any, TypedDict, Unpack
 from pytest_airlock.chain import abi
 from pytest_airlock.chain.chain import Chain
 from pytest_airlock.chain.masking import mask_urls
-from pytest_airlock.chain.primitives import ZERO_ADDRESS, from_hex, to_address, to_hex
+from pytest_airlock.chain.primitives import ZERO_ADDRESS, to_address, to_hex
+from pytest_airlock.chain.script import send_planned
 from pytest_airlock.errors import InputError, OutageError
 from pytest_airlock.judge.discovery.facts import Call
 from pytest_airlock.stack.build import OwnProject, built_bundle, bundled_artifact
@@ -94,10 +95,7 @@ def _run_script(chain: Chain, call: bytes, sender: str) -> tuple[int, bytes]:
     rehearsal = _rehearse(url, call, sender)
 
     for position, planned in enumerate(rehearsal.transactions):
-        request = planned["transaction"]
-        to = request.get("to") and to_address(request["to"])
-        receipt = chain.send(to, from_hex(request["input"]), sender=sender)
-        if not to and receipt.created != to_address(planned["contractAddress"]):
+        if send_planned(chain, planned) is None:
             raise OutageError(
                 f"{sender} sent another transaction during the deployment, which stopped after {position + 1} of "
                 f"{len(rehearsal.transactions)}. Deploy again with that key left alone."

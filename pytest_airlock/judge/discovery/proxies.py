@@ -3,17 +3,13 @@
 import re
 
 from pytest_airlock.chain.chain import BlockId, Chain, block_tag
-from pytest_airlock.chain.primitives import from_hex, keccak, selector, to_address, to_hex
+from pytest_airlock.chain.primitives import from_hex, selector, to_address, to_hex
 from pytest_airlock.errors import InputError
 from pytest_airlock.judge.discovery.facts import Proxy, ProxyKind
 from pytest_airlock.judge.discovery.reads import VIEW_GAS, address_in, prefetch, try_views
+from pytest_airlock.judge.standards import PROXY_SLOTS
 
-IMPLEMENTATION_SLOT = int.from_bytes(keccak(b"eip1967.proxy.implementation")) - 1
-ADMIN_SLOT = int.from_bytes(keccak(b"eip1967.proxy.admin")) - 1
-BEACON_SLOT = int.from_bytes(keccak(b"eip1967.proxy.beacon")) - 1
-ZEPPELINOS_IMPLEMENTATION_SLOT = int.from_bytes(keccak(b"org.zeppelinos.proxy.implementation"))
-ZEPPELINOS_ADMIN_SLOT = int.from_bytes(keccak(b"org.zeppelinos.proxy.admin"))
-PROXY_SLOTS = (IMPLEMENTATION_SLOT, ADMIN_SLOT, BEACON_SLOT, ZEPPELINOS_IMPLEMENTATION_SLOT, ZEPPELINOS_ADMIN_SLOT)
+IMPLEMENTATION_SLOT, ADMIN_SLOT, _, ZEPPELINOS_IMPLEMENTATION_SLOT, _ = PROXY_SLOTS
 
 # Where OpenZeppelin's and Solady's beacons keep the implementation.
 _USUAL_BEACON_SLOTS = (1, 0x911C5A209F08D5EC5E)
