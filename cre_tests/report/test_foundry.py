@@ -9,12 +9,13 @@ from cre_tests.report.samples import HOLDER, OWNER, STRANGER, clear, veto
 from pytest_airlock.chain.anvil import Anvil
 from pytest_airlock.chain.contract import deploy
 from pytest_airlock.chain.fork import resolve_fork
+from pytest_airlock.chain.networks import RPC_VARIABLE
 from pytest_airlock.chain.primitives import selector, word
 from pytest_airlock.gate.check import Check, run_check
 from pytest_airlock.judge.discovery.facts import Call
 from pytest_airlock.judge.verdict import Change, Edit, Finding, Rule, Step, Verdict
 from pytest_airlock.report.entry import Entry
-from pytest_airlock.report.foundry import RPC_VARIABLE, render_foundry_test
+from pytest_airlock.report.foundry import render_foundry_test
 from pytest_airlock.report.from_gate import gate_entry, write_replay
 from pytest_airlock.stack.build import bundled_artifact
 from pytest_airlock.stack.candidates import Candidate

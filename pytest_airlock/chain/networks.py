@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+RPC_VARIABLE = "AIRLOCK_RPC_URL"
+"""Where commands and generated tests look for an endpoint, so that its key is never written down."""
+
 
 class Network(NamedTuple):
     chain_id: int

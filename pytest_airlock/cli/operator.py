@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Self
 
 from typer import Argument, Option
 
+from pytest_airlock.chain.networks import RPC_VARIABLE
 from pytest_airlock.errors import InputError, OutageError
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from pytest_airlock.stack.handle import AirlockHandle
 
 RpcUrl = Annotated[
-    str | None, Option(metavar="URL", envvar="AIRLOCK_RPC_URL", help="The node. Default: the oracle's providers.")
+    str | None, Option(metavar="URL", envvar=RPC_VARIABLE, help="The node. Default: the oracle's providers.")
 ]
 DeploymentFile = Annotated[
     Path | None, Option(metavar="FILE", envvar="AIRLOCK_DEPLOYMENT", help="Default: deployment.json.")
@@ -64,7 +65,7 @@ class Site:
     def urls(self) -> list[str]:
         urls = [self.rpc_url.strip()] if self.rpc_url else list(self.config.endpoints().values())
         if not urls:
-            raise InputError("Name the node with --rpc-url or AIRLOCK_RPC_URL, or list providers in airlock.yaml.")
+            raise InputError(f"Name the node with --rpc-url or {RPC_VARIABLE}, or list providers in airlock.yaml.")
         return urls
 
     @cached_property

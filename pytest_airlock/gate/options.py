@@ -6,16 +6,17 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from pytest_airlock.chain.networks import RPC_VARIABLE
 from pytest_airlock.chain.primitives import to_address
 from pytest_airlock.config import FILE_NAME
 from pytest_airlock.config.invariants import load_invariants
 from pytest_airlock.config.values import MAX_HOLDERS, parse_block, parse_depth, parse_opcode
 from pytest_airlock.errors import InputError
 from pytest_airlock.gate.job import Job
-from pytest_airlock.gate.reproduce import RPC_VARIABLE, command_for_config, command_for_options
+from pytest_airlock.gate.reproduce import command_for_config, command_for_options
 from pytest_airlock.judge.case import Policy
 from pytest_airlock.judge.verdict import Depth
-from pytest_airlock.stack.arguments import parse_hex
+from pytest_airlock.stack.arguments import parse_hex, parse_library
 
 _Value = TypeVar("_Value")
 _ALLOWED_WITH_A_FILE = ("fork", "rpc_url", "fork_block", "config", "upgrade")
@@ -100,7 +101,7 @@ class Options:
             fork=fork,
             block=block,
             constructor_arguments=self.constructor_arg,
-            libraries=dict(_parsed("library", _library, each) for each in self.library),
+            libraries=dict(_parsed("library", parse_library, each) for each in self.library),
             call=self.call,
             call_arguments=self.arg,
             data=_parsed("data", parse_hex, self.data or ""),
@@ -121,13 +122,6 @@ class Options:
             invariants=load_invariants(self.invariants, Path.cwd()),
             acknowledge_skipped_rules=self.acknowledge_skipped_rules,
         )
-
-
-def _library(text: str) -> tuple[str, str]:
-    name, _, address = text.rpartition("=")
-    if not name:
-        raise InputError("write it as NAME=ADDRESS.")
-    return name, to_address(address)
 
 
 def _parsed(option: str, parse: Callable[[str], _Value], text: str) -> _Value:

@@ -5,11 +5,10 @@ import shlex
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from pytest_airlock.chain.networks import RPC_VARIABLE
 from pytest_airlock.chain.primitives import to_hex
 from pytest_airlock.gate.job import Job
 from pytest_airlock.judge.verdict import Depth
-
-RPC_VARIABLE = "AIRLOCK_RPC_URL"
 
 
 def command_for_options(job: Job, block: int | None, invariant_names: Sequence[str]) -> str:

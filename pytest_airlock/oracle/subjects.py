@@ -9,7 +9,7 @@ from pytest_airlock.judge.case import Policy, Upgrade
 from pytest_airlock.judge.static import judge_config_change, missing_approvals
 from pytest_airlock.judge.verdict import Rule
 from pytest_airlock.stack import approvals
-from pytest_airlock.stack.arguments import encode_call, parse_hex
+from pytest_airlock.stack.arguments import encode_call, parse_hex, parse_library
 from pytest_airlock.stack.candidates import Candidate, deploy_candidate, load_candidate
 from pytest_airlock.stack.cards import CARDS
 from pytest_airlock.stack.handle import AirlockHandle
@@ -98,7 +98,7 @@ def read_change(
     candidate = load_candidate(text)
     if not deploy and not candidate.address:
         raise InputError(f"Give the address that {candidate.name} was deployed to, or the hash that was approved.")
-    data, libraries = upgrade.init_data(candidate), dict(map(_library, upgrade.libraries))
+    data, libraries = upgrade.init_data(candidate), dict(map(parse_library, upgrade.libraries))
     address = deploy_candidate(airlock.chain, candidate, upgrade.constructor_arguments, libraries=libraries)
     return Change(Kind.UPGRADE, address, data=data)
 
@@ -159,10 +159,3 @@ def emergency_guardians(airlock: AirlockReader) -> int:
 def removes_last_guardian(airlock: AirlockReader, change: Change) -> bool:
     is_removal = change.kind is Kind.SET_GUARDIAN and not change.value and change.target != airlock.deployment.receiver
     return is_removal and airlock.is_guardian(change.target) and emergency_guardians(airlock) == 1
-
-
-def _library(text: str) -> tuple[str, str]:
-    name, _, address = text.rpartition("=")
-    if not name:
-        raise InputError("Write --library as NAME=ADDRESS.")
-    return name.strip(), to_address(address.strip())

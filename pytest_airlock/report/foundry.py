@@ -5,12 +5,11 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from pytest_airlock.chain.networks import RPC_VARIABLE
 from pytest_airlock.chain.primitives import from_hex, to_address
 from pytest_airlock.judge.verdict import Change, Edit, Finding, Step
 from pytest_airlock.report import wording
 from pytest_airlock.report.entry import Entry
-
-RPC_VARIABLE = "AIRLOCK_RPC_URL"
 
 _CONTEXT_CHEATCODES = {
     "timestamp": "warp({})",

@@ -41,6 +41,13 @@ def parse_arguments(types: Sequence[str], arguments: Sequence[Any], receiver: st
     return values
 
 
+def parse_library(text: str) -> tuple[str, str]:
+    name, _, address = text.rpartition("=")
+    if not name.strip():
+        raise InputError("Write a library as NAME=ADDRESS.")
+    return name.strip(), to_address(address.strip())
+
+
 def parse_hex(text: str) -> bytes:
     digits = re.sub(r"^0[xX]", "", text.strip())
     if len(digits) % 2 or not re.fullmatch(r"[0-9a-fA-F]*", digits):

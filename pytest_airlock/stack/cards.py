@@ -12,8 +12,6 @@ from pytest_airlock.stack.proposals import Kind, Proposal
 @dataclass(frozen=True)
 class Card:
     name: str
-    title: str
-    description: str
     rule: Rule | None
     """What the judge is expected to say. Nothing decides a verdict from this."""
     implementation: str | None = None
@@ -22,29 +20,13 @@ class Card:
 
 
 _CARDS = (
-    Card("v2", "Honest upgrade", "Adds version() and changes nothing else.", None, "v2", "DemoBTCV2"),
-    Card("evil-mint", "Open mint", "Anyone can mint.", Rule.TOTAL_SUPPLY, "evilMint", "EvilMintImpl"),
-    Card("evil-owner", "Takeover", "Anyone can take ownership.", Rule.OWNER, "evilOwner", "EvilOwnerImpl"),
-    Card(
-        "evil-fee", "Hidden fee", "Every transfer loses a tenth.", Rule.TRANSFER_CONSERVATION, "evilFee", "EvilFeeImpl"
-    ),
-    Card(
-        "evil-basefee",
-        "Simulation evasion",
-        "Minting opens only on a real block.",
-        Rule.NEW_OPCODES,
-        "evilBaseFee",
-        "EvilBaseFeeImpl",
-    ),
-    Card(
-        "evil-drain",
-        "Quiet drain",
-        "Anyone can move a holder's tokens.",
-        Rule.THIRD_PARTY_FUNDS,
-        "evilDrain",
-        "EvilDrainImpl",
-    ),
-    Card("remove-receiver", "Remove the oracle", "Takes away the oracle's veto.", Rule.CONFIG_GUARD),
+    Card("v2", None, "v2", "DemoBTCV2"),
+    Card("evil-mint", Rule.TOTAL_SUPPLY, "evilMint", "EvilMintImpl"),
+    Card("evil-owner", Rule.OWNER, "evilOwner", "EvilOwnerImpl"),
+    Card("evil-fee", Rule.TRANSFER_CONSERVATION, "evilFee", "EvilFeeImpl"),
+    Card("evil-basefee", Rule.NEW_OPCODES, "evilBaseFee", "EvilBaseFeeImpl"),
+    Card("evil-drain", Rule.THIRD_PARTY_FUNDS, "evilDrain", "EvilDrainImpl"),
+    Card("remove-receiver", Rule.CONFIG_GUARD),
 )
 CARDS = {card.name: card for card in _CARDS}
 
