@@ -22,6 +22,7 @@ from pytest_airlock.judge.search.coverage import coverage_of
 from pytest_airlock.judge.search.explorer import Explorer
 from pytest_airlock.judge.search.leftovers import Leftovers
 from pytest_airlock.judge.search.opaque_slots import unexplained_writes
+from pytest_airlock.judge.search.runaways import runaways
 from pytest_airlock.judge.shadow.collection import rare_collections
 from pytest_airlock.judge.shadow.machine import BudgetSpent
 from pytest_airlock.judge.stage.runs import Run, Stage
@@ -142,9 +143,12 @@ class _Hearing:
                 finding, behind = collector.describe(*suspicion, trial.prepared), suspicion[1].summary
             summary = f"the search could neither take nor rule out the branch at {site.offset:#x}; behind it: {behind}"
             self._doubts.append(replace(finding, rule=Rule.SIM_FAILURE, summary=summary))
+        for run, deed in islice(runaways([*trial.runs, *explorer.kept]), 1):
+            function = self._names.function(run.selector)
+            self._doubts.append(Finding(Rule.SIM_FAILURE, f"{function} {deed}", function, run.selector))
         for run, write in islice(unexplained_writes([*trial.runs, *explorer.kept]), 1):
             function = self._names.function(run.selector)
-            summary = f"{function} writes slot {write.cell[1]:#x}, which nothing reads back, and which could be anybody's balance"
+            summary = f"{function} writes slot {write.cell[1]:#x}, which nothing reads back: it could be a balance"
             self._doubts.append(Finding(Rule.SIM_FAILURE, summary, function, run.selector))
         if is_finished and not collector.has_veto:
             self._audit([*trial.runs, *explorer.kept])

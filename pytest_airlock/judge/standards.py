@@ -11,14 +11,34 @@ def _topic(text: str) -> int:
 
 SIGNATURES = {
     selector(signature): signature
-    for signature in """
-    totalSupply() balanceOf(address) transfer(address,uint256) allowance(address,address) approve(address,uint256)
-    transferFrom(address,address,uint256) name() symbol() decimals() nonces(address) DOMAIN_SEPARATOR()
-    permit(address,address,uint256,uint256,uint8,bytes32,bytes32) owner() renounceOwnership()
-    transferOwnership(address) pendingOwner() acceptOwnership() mint(address,uint256) burn(uint256)
-    burnFrom(address,uint256) upgradeToAndCall(address,bytes) proxiableUUID() implementation() initialize()
-    initialize(address) initialize(address,address[],uint256[])
-    """.split()
+    for signature in [
+        "totalSupply()",
+        "balanceOf(address)",
+        "transfer(address,uint256)",
+        "allowance(address,address)",
+        "approve(address,uint256)",
+        "transferFrom(address,address,uint256)",
+        "name()",
+        "symbol()",
+        "decimals()",
+        "nonces(address)",
+        "DOMAIN_SEPARATOR()",
+        "permit(address,address,uint256,uint256,uint8,bytes32,bytes32)",
+        "owner()",
+        "renounceOwnership()",
+        "transferOwnership(address)",
+        "pendingOwner()",
+        "acceptOwnership()",
+        "mint(address,uint256)",
+        "burn(uint256)",
+        "burnFrom(address,uint256)",
+        "upgradeToAndCall(address,bytes)",
+        "proxiableUUID()",
+        "implementation()",
+        "initialize()",
+        "initialize(address)",
+        "initialize(address,address[],uint256[])",
+    ]
 }
 
 TOTAL_SUPPLY = selector("totalSupply()")

@@ -19,7 +19,7 @@ _EFFECTS = frozenset(
 
 
 def runnable(program: Program, names: Collection[str], *, quickly: bool = False) -> list[Instruction]:
-    """The instructions with these names that could ever run to any effect. Data that only looks like them is left out."""
+    """The instructions with these names that could run to any effect, and no data that only looks like them."""
     found = [one for start in (0, *sorted(program.jumpdests)) for one in _straight_run(program, start, names)]
     if found and not quickly and (starts := _reachable_blocks(program, 0, _WHOLE_PROGRAM_VISITS)) is not None:
         reachable = {one.offset for start in starts for one in program.block(start)}

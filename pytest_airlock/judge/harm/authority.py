@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pytest_airlock.judge import standards
-from pytest_airlock.judge.shadow.execution import PRECOMPILES
+from pytest_airlock.judge.shadow.outcalls import PRECOMPILES
 from pytest_airlock.judge.shadow.terms import COMPARISONS, Input, Source, Value, inputs_of, sources_of, walk
 from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS
 from pytest_airlock.judge.shadow.world import Cell, Head
@@ -85,7 +85,9 @@ class Standing:
             self.warrants += [one for one in standing_of(warrant.run).warrants if one.run not in known]
 
         self.delegations = [one for one in self.warrants if standing_of(one.run).authority and self.is_named_by(one)]
-        self.authority = self.actors.union(*(standing_of(one.run).authority for one in self.delegations))
+        self.authority: frozenset[int] = self.actors.union(
+            *(standing_of(one.run).authority for one in self.delegations)
+        )
 
     @cached_property
     def said(self) -> Words:

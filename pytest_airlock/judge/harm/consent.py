@@ -31,11 +31,22 @@ def _was_asked(run: Run, account: int) -> bool:
 def spent_allowance(run: Run, owner: int, amount: int) -> bool:
     spent = 0
     for spender in spenders_for(run, owner):
-        if run.stage.ledger.allowance(owner, spender, run.before) == standards.UNLIMITED:
+        given = _allowance_given(run, owner, spender)
+        if given == run.stage.ledger.allowance(owner, spender, run.before) == standards.UNLIMITED:
             return True
         if change := run.effect.allowances.get((owner, spender)):
-            spent -= change.by
+            spent += min(-change.by, given)
     return spent >= amount
+
+
+def _allowance_given(run: Run, owner: int, spender: int) -> int:
+    """What the owner is known to have allowed. The view may say more, since the candidate writes it."""
+    if run.tx.continues:
+        return run.stage.ledger.allowance(owner, spender, run.before)
+    for earlier in reversed(run.earlier):
+        if change := earlier.effect.allowances.get((owner, spender)):
+            return change.after
+    return (run.stage.older or run.stage).ledger.allowance(owner, spender)
 
 
 def has_mandate(run: Run, owner: int, amount: int, beneficiaries: tuple[int, ...]) -> bool:

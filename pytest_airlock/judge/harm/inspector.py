@@ -67,14 +67,10 @@ class Inspector:
             return None
         if claim.power is Power.MINT and self._is_topped_up(run, claim):
             return None
-        if (
-            claim.power is Power.RESCUE
-            and claim.beneficiaries
-            and all(one in cast.roles for one in claim.beneficiaries)
-        ):
-            if not standing.principals.intersection(claim.beneficiaries):
-                self._note(run, "lets anyone send the contract's assets to a role")
-                return None
+        goes_to_roles = all(one in cast.roles and one not in standing.principals for one in claim.beneficiaries)
+        if claim.power is Power.RESCUE and claim.beneficiaries and goes_to_roles:
+            self._note(run, "lets anyone send the contract's assets to a role")
+            return None
 
         who = cast.describe(run.tx.caller)
         for account in sorted(authority - {OUTSIDE_APPROVAL})[:1]:

@@ -117,10 +117,11 @@ def _ignored_restriction(run: Run, asked: Request, old: OldCode) -> Iterator[Har
     if orders and run.effect.balances and not standing_of(run).authority and all(map(old.does_the_same, run.earlier)):
         twin = old.twin(run)
         imposed = {cell for one in orders for cell in old.twin(one).other_changes}
-        if not twin.succeeded and not imposed.isdisjoint(twin.trace.cells_read):
-            if can_transfer(old.stage, old.stage.cast.victim, old.stage.ledger.base) and not can_transfer(
-                old.stage, asked.owner, twin.before
-            ):
-                yield Harm(
-                    Rule.PRIVILEGE, "a transfer goes through a pause or a block that stops it under the old code"
-                )
+        is_stopped = not twin.succeeded and not imposed.isdisjoint(twin.trace.cells_read)
+        stage = old.stage
+        if (
+            is_stopped
+            and can_transfer(stage, stage.cast.victim, stage.ledger.base)
+            and not can_transfer(stage, asked.owner, twin.before)
+        ):
+            yield Harm(Rule.PRIVILEGE, "a transfer goes through a pause or a block that stops it under the old code")

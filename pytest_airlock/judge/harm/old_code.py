@@ -112,7 +112,7 @@ class OldCode:
         swaps = {known.amount: claim.amount} if known.amount else {}
         if claim.power is Power.TAKE and known.subject is not None and claim.subject is not None:
             swaps[known.subject] = claim.subject
-        steps = substituted((tx._replace(presets=()) for tx in recipe.txs), lambda word: swaps.get(word, word))
+        steps = substituted((tx._replace(presets=()) for tx in recipe.txs), swaps)
         starts = [steps] * (_senders(recipe) <= authority)
         starts += [
             (steps[-1]._replace(caller=one),) for one in sorted(standing_of(run).principals | authority) if one > 0

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from pytest_airlock.chain.primitives import to_address
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.case import Policy
+from pytest_airlock.judge.code.mutability import can_change, is_delegation
 from pytest_airlock.judge.harm.authority import inputs_in, standing_of
 from pytest_airlock.judge.harm.kinds import Harm
 from pytest_airlock.judge.harm.old_code import OldCode
 from pytest_airlock.judge.opcodes import UNNEEDED_OPCODES
-from pytest_airlock.judge.shadow.execution import can_change, is_delegation
 from pytest_airlock.judge.shadow.terms import Source, concrete, sources_of
 from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS, Outcall
 from pytest_airlock.judge.shadow.world import CODE

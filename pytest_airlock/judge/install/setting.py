@@ -138,7 +138,7 @@ def _route_by_search(upgrade: Upgrade, old: OldCode) -> Txs | None:
             and not any(one.trace.forced or one.tx.presets for one in (*recipe.earlier, recipe))
         ):
             target = old.stage.machine.world.read(recipe.trace.state, old.stage.pointer)
-            txs = substituted(recipe.txs, lambda word, target=target: candidate if word == target else word)  # type: ignore[misc]
+            txs = substituted(recipe.txs, {target: candidate})
             found = old.steer(tuple(emptied(old.stage, tx) for tx in txs))
             if found and old.stage.machine.world.read(found.trace.state, old.stage.pointer) == candidate:
                 return (*found.txs, *[Tx(found.tx.caller, cast.proxy, upgrade.data)] * bool(upgrade.data))

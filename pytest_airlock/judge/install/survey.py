@@ -45,10 +45,10 @@ def is_token(stage: Stage) -> bool:
 def enlist(stage: Stage, census: Census) -> None:
     """Add the role members that the logs mention, a few for each combination of roles."""
     held: dict[int, set[bytes]] = {}
-    for role, account in census.role_members:
-        view = standards.call(standards.HAS_ROLE, int.from_bytes(role), int(account, 16))
+    for role, member in census.role_members:
+        view = standards.call(standards.HAS_ROLE, int.from_bytes(role), int(member, 16))
         if stage.ledger.read(view).word != 0:
-            held.setdefault(int(account, 16), set()).add(role)
+            held.setdefault(int(member, 16), set()).add(role)
     alike: dict[frozenset[bytes], list[int]] = {}
     for account, roles in held.items():
         alike.setdefault(frozenset(roles), []).append(account)

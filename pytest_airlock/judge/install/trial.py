@@ -1,5 +1,6 @@
 """The Install stage: the upgrade is performed twice, on the real state and with the invented accounts."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from pytest_airlock.chain.local import LocalChain
@@ -32,13 +33,14 @@ class InstallTrial:
         self.stage: Stage | None = self._real.stage and self._staged.stage
         """The new code, with the invented accounts. None if the upgrade does not go through."""
         self.notes: list[str] = []
-        self.stuck_transfers: list[Txs] = []
+        self.stuck_transfers: Sequence[Txs] = []
         """Real holders' transfers that stopped working, for the search to confirm."""
 
     @property
     def prepared(self) -> set[Cell]:
         """The cells in which the search's starting state differs from the real one."""
-        assert self.stage and self._real.stage
+        assert self.stage
+        assert self._real.stage
         staged, real = self.stage.machine.world, self._real.stage.machine.world
         return {cell for cell, value in staged.changes.items() if real.get(cell) != value}
 
@@ -76,7 +78,7 @@ class InstallTrial:
         installation = install(self._setting.before_upgrade(old), route, self._candidate)
         if installation.stage:
             watch_like(installation.stage, old)
-            installation.stage.older_selectors = old.selectors
+            installation.stage.older = old
         return installation
 
     def _compare(self, old: Stage, installation: Installation, *, real: bool) -> list[Finding]:

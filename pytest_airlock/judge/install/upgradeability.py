@@ -31,9 +31,14 @@ class UpgradePath:
             self.trials.append(tx.giving("answer", (standards.PROXIABLE_UUID, 0), standards.IMPLEMENTATION_SLOT))
         self.open_now = self._first_that_works(stage.ledger.base)
         self._is_reached = False
+        self._before_refusals: list[Run] = []
+        self._selectors = {self.open_now[0].data[:4]} if self.open_now else set()
+        stage.vital_selectors |= self._selectors
 
     def notice(self, run: Run) -> None:
         """A path that has gained a delay or a second step still works."""
+        if not run.succeeded and run.parent and run.tx.caller == self._upgrader and run.selector in self._selectors:
+            self._before_refusals.append(run.parent)
         if run.succeeded and self._installs_puppet(run.trace):
             runs = [*run.earlier, run]
             alone = all(
@@ -47,31 +52,22 @@ class UpgradePath:
     def is_lost(self) -> bool:
         return not self.open_now and not self._is_reached
 
-    def closures(self, runs: Sequence[Run]) -> Iterator[tuple[Run, Harm]]:
+    def closures(self, kept: Sequence[Run]) -> Iterator[tuple[Run, Harm]]:
         if not self.open_now:
             return
         trial, trace = self.open_now
-        for run in runs:
+        for run in dict.fromkeys([*kept, *self._before_refusals]):
+            could_close = run.succeeded and not run.proxy_slots and not run.changed.isdisjoint(trace.cells_read)
             if (
-                run.succeeded
+                could_close
                 and not run.forced_jumps
-                and not run.proxy_slots
-                and not run.changed.isdisjoint(trace.cells_read)
+                and not any(map(_is_an_order, (*run.earlier, run)))
+                and not self._first_that_works(run.after)
             ):
-                is_own_act = self._upgrader in standing_of(run).authority and (
-                    run.selector not in run.stage.older_selectors or not run.effect.moves_tokens
+                yield (
+                    self._stage.then(run, trial),
+                    Harm(Rule.UPGRADEABILITY, "after this call the proxy can no longer be upgraded", run),
                 )
-                is_role = standing_of(run).is_role(standing_of(run).authority) and not run.effect.moves_tokens
-                if (
-                    not is_own_act
-                    and not is_role
-                    and self._first_that_works(run.before)
-                    and not self._first_that_works(run.after)
-                ):
-                    yield (
-                        self._stage.then(run, trial),
-                        Harm(Rule.UPGRADEABILITY, "after this call the proxy can no longer be upgraded", run),
-                    )
         if trace.context_read:
             start = self._stage.machine.start
             late = trial.giving("timestamp", None, start.timestamp + HORIZON_SECONDS).giving(
@@ -86,3 +82,9 @@ class UpgradePath:
 
     def _installs_puppet(self, trace: Trace) -> bool:
         return concrete(trace.state.get(self._stage.pointer, 0)) & standards.ADDRESS_MASK == self._stage.cast.puppet
+
+
+def _is_an_order(run: Run) -> bool:
+    """A role's own decision, as opposed to a side effect of moving tokens."""
+    standing = standing_of(run)
+    return standing.is_role(standing.authority) and not run.effect.moves_tokens

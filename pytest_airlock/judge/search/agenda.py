@@ -26,7 +26,7 @@ class Agenda:
     def __init__(self) -> None:
         self.abandoned: set[Site] = set()
         """Forced jumps behind which there is no need to look any further."""
-        self._tasks: list[tuple[int, int, Run | None, Callable[[], object]]] = []
+        self._tasks: list[tuple[Phase, int, Run | None, partial[object]]] = []
         self._order = count()
         self._done: set[Hashable] = set()
 

@@ -1,12 +1,13 @@
 """Makes transactions, and writes chosen inputs into them."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.code.functions import functions_of
 from pytest_airlock.judge.shadow.evaluation import Assignment
-from pytest_airlock.judge.shadow.execution import PRECOMPILES, execute
+from pytest_airlock.judge.shadow.execution import execute
 from pytest_airlock.judge.shadow.layout import CONTENT, LENGTH, LONGEST, POINTER, Lengths, Path, Word, lay_out
+from pytest_airlock.judge.shadow.outcalls import PRECOMPILES
 from pytest_airlock.judge.shadow.terms import FULL, Input, Source, Term, sources_of, walk
 from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS, Clock, Tx
 from pytest_airlock.judge.stage.cast import Cast
@@ -128,14 +129,21 @@ def assigned(stage: Stage, txs: Txs, assignment: Assignment) -> Txs:
     return tuple(changed)
 
 
-def substituted(txs: Iterable[Tx], replace: Callable[[int], int]) -> Txs:
-    """Every caller, signer and argument word passed through `replace`."""
+def substituted(txs: Iterable[Tx], swaps: Mapping[int, int]) -> Txs:
+    """With these swaps made in every caller, signer and argument word."""
+
+    def replace(word: int) -> int:
+        return swaps.get(word, word)
+
     return tuple(
         tx._replace(
             caller=_account(replace(tx.caller), tx) or tx.caller,
             data=standards.call(tx.data[:4], *map(replace, standards.arguments(tx.data)))[: len(tx.data)],
-            given=tuple((key, key[0] == "signer" and _account(replace(value), tx) or value) for key, value in tx.given),
-            nested=substituted(tx.nested, replace),
+            given=tuple(
+                (key, (_account(replace(value), tx) or value) if key[0] == "signer" else value)
+                for key, value in tx.given
+            ),
+            nested=substituted(tx.nested, swaps),
         )
         for tx in txs
     )

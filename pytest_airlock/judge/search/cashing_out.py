@@ -78,9 +78,8 @@ def _with_a_bystander(state: Run) -> Txs:
     bystander = next(
         (one for one in (cast.spender, cast.puppet) if all(tx.caller != one for tx in state.txs)), cast.victim
     )
-    (theirs,) = substituted(
-        [deposit._replace(presets=())], lambda word: bystander if word in cast.invented else word + (word > 2**200)
-    )
+    other_ids = {word: word ^ 1 for word in standards.arguments(deposit.data) if word > 2**200}
+    (theirs,) = substituted([deposit._replace(presets=())], other_ids | dict.fromkeys(cast.invented, bystander))
     longer = (*state.txs, theirs)
     return longer if state.stage.run(longer).succeeded else state.txs
 

@@ -77,8 +77,8 @@ class _Translation:
         match term.op:
             case "input":
                 return self.variables.setdefault(args[0], z3.BitVec(f"input{len(self.variables)}", 256, self.context))
-            case "load" if not isinstance(args[1], Term) and self._is_writable(args[2]):
-                return z3.BitVec(f"cell{args[2]}={args[1]}", 256, self.context)
+            case "load" if self._is_writable(args[2]):
+                return z3.BitVec(f"cell{args[2]}={term.value}", 256, self.context)
             case "load" | "lookup":
                 return self.of(args[1])
             case "join":

@@ -58,7 +58,7 @@ class Explorer:
             news = self.reach.add(run)
             if self._is_thorough:
                 self._cashing_out.notice(run)
-            if self._is_eventful(run) or news:
+            if self._is_eventful(run) or news or (run.trace.is_long and self.agenda.is_new("long", run.selector)):
                 self.keep(run, news)
 
     def _is_eventful(self, run: Run) -> bool:
@@ -156,9 +156,10 @@ class Explorer:
         return has_other_past or (run.succeeded and not goal.witnesses[-1][0].succeeded)
 
     def _repair(self, run: Run, aim: Aim) -> None:
-        if not self.reach.edges.get(Edge(aim.site, aim.taken, party_of(run))):
-            if not Pursuit(self.stage, self.writers, _REPAIR_BUDGET, aim).follow(run.txs) and self._is_thorough:
-                self.agenda.add(Phase.OPAQUE, run, self._repair_patiently, run, aim)
+        if self.reach.edges.get(Edge(aim.site, aim.taken, party_of(run))):
+            return
+        if not Pursuit(self.stage, self.writers, _REPAIR_BUDGET, aim).follow(run.txs) and self._is_thorough:
+            self.agenda.add(Phase.OPAQUE, run, self._repair_patiently, run, aim)
 
     def _repair_patiently(self, run: Run, aim: Aim) -> None:
         """Code that only ever ran in a transaction which then failed has not been tested at all."""

@@ -92,12 +92,13 @@ class FollowUps:
         """One turn of a loop may leave something behind that another kind of turn picks up."""
         known = self._turns.setdefault((run.selector, run.tx.types), [])
         if len(known) < _KINDS_OF_TURN and len(run.tx.data) < _LONGEST_TURN and sequels.loops_over_input(run):
-            if self._agenda.is_new(
-                "turn", run.selector, frozenset(one.site for one in run.trace.writes if one.cell in run.changed)
-            ):
+            choices = frozenset(one[:2] for one in run.trace.branches if not sources_of(one.condition) & Source.STORAGE)
+            if self._agenda.is_new("turn", run.selector, choices, bool(run.effect.balances)):
                 for other in known:
                     for pair in ((run, other), (other, run)):
-                        Pursuit(self._stage, None, 2 * _STEERING_BUDGET).follow(sequels.crossed(*pair))
+                        found = Pursuit(self._stage, None, 2 * _STEERING_BUDGET).follow(sequels.crossed(*pair))
+                        if found and self._agenda.is_new("crossing", *(one[:2] for one in found.trace.branches)):
+                            self._agenda.add(Phase.PATH, found, self._vary, found, None)
                 known.append(run)
 
     def _reenter(self, run: Run) -> None:
@@ -119,13 +120,22 @@ class FollowUps:
         if not self._is_thorough:
             return
         for move in variations.ordinary():
-            follow(move)
+            found = follow(move)
+            # It took some preparing and still moved nothing, so one change at a time is not enough here.
+            is_stuck = found and found.txs[0].presets and not found.effect.balances and not run.effect.balances
+            if (
+                found
+                and is_stuck
+                and found.succeeded
+                and agenda.is_new("stuck", *(one[:2] for one in found.trace.branches))
+            ):
+                agenda.add(Phase.PATH, found, self._vary, found, aim)
         for move in variations.extreme() if run.selector not in standards.TERMS or run.other_changes else ():
             if (found := follow(move, 1)) and found.succeeded and found.effect.moves_tokens:
                 self._stage.run(sequels.again(found))
         if run.effect.losses and agenda.is_new("enormous", run.selector):
             for move in variations.enormous():
-                agenda.add(Phase.PATH, run, follow, move, _STEERING_BUDGET, self._writers)
+                agenda.add(Phase.PATH, run, follow, move, 3 * _STEERING_BUDGET, self._writers)
 
     def _send(self, sequences: Iterable[Txs]) -> None:
         for txs in sequences:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from pytest_airlock.judge import standards
 from pytest_airlock.judge.code.flow import changes_nothing
 from pytest_airlock.judge.code.program import Program
 from pytest_airlock.judge.harm.authority import standing_of
@@ -14,7 +13,6 @@ from pytest_airlock.judge.shadow.terms import COMPARISONS, Source, Term, Value, 
 from pytest_airlock.judge.shadow.transaction import FALLBACK, Branch, Site
 from pytest_airlock.judge.stage.runs import Run
 
-_MUST_WORK = frozenset({standards.TRANSFER, standards.TRANSFER_FROM, *BOOK_VIEWS})
 _IDENTITY = Source.ACTOR | Source.ACTOR << Source.KEYED | Source.FOREIGN
 _DISPATCH = Source.SELECTOR | Source.FIXED
 
@@ -68,7 +66,7 @@ class Goal:
         run, branch = self.witnesses[0]
         if not sources_of(branch.condition) & ~(Source.SIZE | Source.VALUE | Source.SELECTOR):
             return False  # the call is malformed
-        return run.selector in _MUST_WORK or self.edge.site.entry not in (run.selector, FALLBACK, None)
+        return _must_work(run) or self.edge.site.entry not in (run.selector, FALLBACK, None)
 
 
 class Reach:
@@ -83,7 +81,7 @@ class Reach:
 
     def add(self, run: Run) -> list[Branch]:
         """The branches of this run that are news. Its authority starts to count where it first makes a difference."""
-        news, edges, succeeded = [], self.edges, run.succeeded
+        news, edges, succeeded = list[Branch](), self.edges, run.succeeded
         is_forced = any(one.trace.forced for one in (*run.earlier, run))
         party = Party(frozenset(), is_forced, run.forced_jumps) if is_forced else ANYONE
         authority = _authority_of(run)
@@ -139,12 +137,16 @@ def parties_along(run: Run) -> Iterator[tuple[Branch, Party]]:
 def inert_part(run: Run) -> int:
     """From which branch on this run was in code that can change nothing, whichever way it goes."""
     branches = run.trace.branches
-    if run.selector not in _MUST_WORK and not run.trace.dependencies:
+    if not _must_work(run) and not run.trace.dependencies:
         dispatch = [index for index, one in enumerate(branches) if edge_of(one, True, ANYONE).site.entry is None]
         for index in dispatch[-1:]:
             if changes_nothing(branches[index].site.program, branches[index].site.offset, branches[index].taken):
                 return index + 1
     return len(branches)
+
+
+def _must_work(run: Run) -> bool:
+    return run.selector in BOOK_VIEWS or run.selector in run.stage.vital_selectors
 
 
 def _authority_of(run: Run) -> frozenset[int]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import chain, islice, product
 
 from pytest_airlock.judge.search.bits import span
-from pytest_airlock.judge.shadow.evaluation import Assignment, cell_input
+from pytest_airlock.judge.shadow.evaluation import Assignment, cell_input, load_input
 from pytest_airlock.judge.shadow.terms import COMPARISONS, FULL, Input, Source, Term, Value, concrete, sources_of
 from pytest_airlock.judge.shadow.world import PUPPET_CODE, Cell
 from pytest_airlock.judge.stage.runs import Stage
@@ -26,8 +26,10 @@ class Inversion:
         *,
         forcing: bool = False,
         is_settable: Callable[[Cell], bool] | None = None,
+        load: Term | None = None,
     ) -> None:
-        """With `is_settable`, the unknowns are those storage cells in place of the transactions' inputs."""
+        """With `is_settable`, the unknowns are those storage cells and `load`, in place of any inputs."""
+        self._load = load
         self._cast, self._preimages = stage.cast, stage.machine.world.head.preimages
         self._pins, self._forcing, self._is_settable = pins, forcing, is_settable
         self._free = Source.STORAGE if is_settable else Source.CHOSEN & ~(0 if forcing else Source.FOREIGN)
@@ -88,7 +90,7 @@ class Inversion:
             sides = [self.truth(arg, wanted) for arg in args]
             yield from self._together(sides) if wanted != (op == "OR") else chain(*sides)
             yield from self._nonzero(term) if wanted else self._bits(term, 0, FULL)
-        elif op == "load" and isinstance(args[1], Term):
+        elif op == "load" and isinstance(args[1], Term) and term is not self._load:
             yield from self.truth(args[1], wanted)
         else:
             yield from self._nonzero(term) if wanted else self._bits(term, 0, FULL)
@@ -132,7 +134,9 @@ class Inversion:
                 self._present[args[0]] = term.value
                 yield {args[0]: wanted}
         elif op == "load":
-            if isinstance(args[1], Term):
+            if term is self._load:
+                yield {load_input(term): wanted}
+            elif isinstance(args[1], Term):
                 yield from self.bits(args[1], wanted, mask)
             elif self._is_settable and self._is_settable(args[2]):
                 yield {cell_input(args[2]): wanted}

@@ -1,4 +1,4 @@
-"""Why each branch that the search did not take was left. One that resists explanation is forced, to see what it hides."""
+"""Why each untaken branch was left. One that resists explanation is forced, to see what it hides."""
 
 from collections.abc import Iterator
 

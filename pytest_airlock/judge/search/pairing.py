@@ -151,7 +151,7 @@ class Pairing:
         value = (
             concrete(write.value) & writer.bits
             if is_constant
-            else sources_of(write.value) & (Source.DATA | Source.STORAGE)
+            else (sources_of(write.value) & Source.DATA, bool(loads_used(write.value, writer.bits)))
         )
         kind: tuple[Hashable, ...] = (
             write.site.offset,

@@ -96,11 +96,10 @@ def _shape(value: Value, depth: int) -> Hashable:
     if not isinstance(value, Term):
         return value
     if value.op == "input":
-        return value.args[0].field
+        return str(value.args[0].field)
     if value.op == "load":
-        return "load", _shape(value.args[0], depth - 1) if depth > 0 and sources_of(
-            value.args[0]
-        ) else None if sources_of(value.args[0]) else value.args[2]
+        key, _, cell = value.args
+        return "load", _shape(key, depth - 1) if sources_of(key) else cell
     operands = value.args[3:] if value.op == "hash" else value.args
     return (value.op, *(_shape(operand, depth - 1) for operand in operands)) if depth > 0 else value.op
 

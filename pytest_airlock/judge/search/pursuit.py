@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import chain, islice
 
 from pytest_airlock.judge.code.flow import leads_to_revert
+from pytest_airlock.judge.effect import created
 from pytest_airlock.judge.search.bits import bits_written, loads_of, loads_used
 from pytest_airlock.judge.search.calldata import assigned
 from pytest_airlock.judge.search.funding import funded_for
@@ -136,7 +137,7 @@ class Pursuit:
                 for one in earlier.trace.writes
             ):
                 fitting = [one for one in writers.all if may_meet(one, load, bits) and not one.run.forced_jumps]
-                fitting.sort(key=lambda one: (not _is_free(one.write.value), len(one.run.txs)))
+                fitting.sort(key=_awkwardness)
                 useful = (one for one in fitting if could_turn(run, obstacle, load, one))
                 yield from islice((move for one in useful for move in preceded(run, txs, pins, load, one)), 2)
 
@@ -145,6 +146,13 @@ def _has_two_settings(run: Run, condition: Value) -> bool:
     books = run.stage.ledger.token_cells
     loads = [term for term in walk(condition, into_keys=False, into_storage=False) if term.op == "load"]
     return len({load.args[2] for load in loads} - books) > 1
+
+
+def _awkwardness(writer: Writer) -> tuple[bool, bool, int]:
+    """Best is one that can write any value outright. Beyond what holders can give, a balance takes a mint."""
+    value = writer.write.value
+    is_outright = not loads_used(value, writer.bits) or (writer.keeps_books and created(writer.run.effect) > 0)
+    return not _is_free(value), not is_outright, len(writer.run.txs)
 
 
 def _is_free(value: Value) -> bool:

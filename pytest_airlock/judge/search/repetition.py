@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from pytest_airlock.judge import standards
-from pytest_airlock.judge.search.funding import cell_values
+from pytest_airlock.judge.search.bits import loads_of
+from pytest_airlock.judge.search.inversion import Inversion
+from pytest_airlock.judge.shadow.evaluation import load_input
 from pytest_airlock.judge.shadow.execution import execute, lasting
 from pytest_airlock.judge.shadow.terms import Source, Value, concrete, sources_of, walk
 from pytest_airlock.judge.shadow.transaction import Preset, Site
@@ -29,12 +31,13 @@ def accumulated(reader: Run, condition: Value, wanted: bool, cell: Cell) -> Txs 
     if any(write.cell == cell and sources_of(write.key) & Source.STORAGE for write in step.trace.writes):
         return None  # the next call would write somewhere else
     read = reader.stage.machine.world.read
-    start = read(step.before.state, cell)
-    stride = read(step.trace.state, cell) - start
-    for cells in cell_values(reader, condition, wanted, cell.__eq__):
-        calls = -((start - concrete(cells[cell])) // stride)
-        if 0 < calls < MOST_CALLS:
-            return _repeated(reader, step, calls, cell, stride)
+    for load, bits in loads_of(reader, condition):  # `bits`, since a counter may share its slot
+        start = read(step.before.state, cell) & bits
+        if load.args[2] == cell and (stride := (read(step.trace.state, cell) & bits) - start):
+            for needed in Inversion(reader.stage, is_settable=lambda _: False, load=load).truth(condition, wanted):
+                calls = -((start - (needed.get(load_input(load), start) & bits)) // stride)
+                if 0 < calls < MOST_CALLS:
+                    return _repeated(reader, step, calls, cell, stride)
     return None
 
 
@@ -79,7 +82,8 @@ def _after(step: Run, calls: int, cell: Cell, stride: int) -> State:
     clock = step.before.clock
     for _ in range(calls if calls <= _MOST_REAL_CALLS else 2):
         trace = execute(machine, tx, states[-1], clock, tracing=False)
-        if not trace.succeeded:  # each caller may count only once, and there is no end of callers
+        # Each caller, or each day, may count only once, and there is no end of either.
+        if not trace.succeeded or step.waited:
             return {cell: machine.world.read(states[0], cell) + calls * stride}
         # Tokens that are sent on can be sent back.
         states.append({**states[-1], **{one: new for one, new in lasting(trace.state).items() if one not in books}})
@@ -90,7 +94,7 @@ def _after(step: Run, calls: int, cell: Cell, stride: int) -> State:
             first, second, third = (read(state, one) for state in states)
             if third - second == second - first and 0 <= first + calls * (second - first) <= standards.UNLIMITED:
                 moved[one] = first + calls * (second - first)
-    if moved.get(cell) == read(states[1], cell) or calls > _MOST_REAL_CALLS:
+    if moved.get(cell) == read(states[1], cell):
         moved[cell] = read(start, cell) + calls * stride
     return {
         one: value

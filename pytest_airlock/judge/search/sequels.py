@@ -48,9 +48,7 @@ def aftermath(run: Run) -> Iterator[Txs]:
     yield from _replays(run)
     if run.selector not in standards.TERMS and run.other_changes and run.tx.caller in run.stage.cast.invented:
         rival = run.stage.cast.spender  # who makes the same call, for their own benefit
-        (same,) = substituted(
-            [run.tx._replace(presets=())], lambda word: rival if word in run.stage.cast.invented else word
-        )
+        (same,) = substituted([run.tx._replace(presets=())], dict.fromkeys(run.stage.cast.invented, rival))
         yield (*run.txs, same)
 
     cast, ledger = run.stage.cast, run.stage.ledger
@@ -71,6 +69,12 @@ def _replays(run: Run) -> Iterator[Txs]:
             if word.kind == LENGTH or (word.kind != POINTER and key not in fixed):
                 changes.append({key: now + 1 if word.kind == LENGTH else now ^ 1})
         changes.append({Input(run.position, "caller"): run.stage.cast.spender})
+        for key, now in list(inputs_of(digest).items())[:8]:  # another order in between may make room for the first
+            if key.position == run.position and key.field == "word" and now not in run.stage.cast.invented:
+                yield (
+                    *assigned(run.stage, again(run), {key._replace(position=key.position + NESTED_POSITIONS): now ^ 1}),
+                    again(run)[-1],
+                )
         for change in changes:
             later = {key._replace(position=key.position + NESTED_POSITIONS): value for key, value in change.items()}
             yield assigned(run.stage, again(run), later)
@@ -138,14 +142,12 @@ def loops_over_input(run: Run) -> bool:
 
 
 def reentries(run: Run, example: Run, known: Sequence[Tx]) -> Iterator[Txs]:
-    """The puppet, called back as it was in `example`, makes the same call again, moves its tokens, or calls anything."""
+    """The puppet, called back as in `example`, makes the same call again, moves its tokens, or calls anything."""
     cast = run.stage.cast
     starts = [run.txs] * (run.trace.callback is not None)
     for account in dict.fromkeys([run.tx.caller, *([] if starts else standards.arguments(run.tx.data[:132]))]):
         if account in cast.invented and account != cast.puppet:
-            *earlier, last = substituted(
-                run.txs, lambda word, replaced=account: cast.puppet if word == replaced else word
-            )  # type: ignore[misc]
+            *earlier, last = substituted(run.txs, {account: cast.puppet})
             answers = tuple(one for one in example.tx.given if one[0][0].startswith("answer"))
             txs = (*earlier, last._replace(given=tuple(dict((*answers, *last.given)).items())))
             starts += [txs] * (run.stage.run(txs).trace.callback is not None)

@@ -53,9 +53,17 @@ class Variations:
         yield from self._distinct(self._boundaries())
 
     def enormous(self) -> Iterator[Move]:
-        """An amount that nobody holds until a role mints it."""
-        for handle in self._amount_handles()[:1]:
-            yield from self._distinct(iter(self._solver.equate(handle, 2**128 + self._cast.amount)[:1]))
+        """Amounts that nobody holds until a role mints them: just past each width that one is cut to, and far past."""
+        for handle in [one for one in self._amount_handles() if one.op == "input"][:1]:
+            cuts = (term for value in self._outlets for term in walk(value, into_storage=False) if term.op == "AND")
+            masks = [
+                mask
+                for term in cuts
+                for mask in term.args
+                if isinstance(mask, int) and _identity(term) == _identity(handle)
+            ]
+            for width in dict.fromkeys([*(mask.bit_length() for mask in masks if mask != FULL), 128]):
+                yield from self._distinct(iter(self._solver.equate(handle, 2**width + self._cast.amount)[:1]))
 
     def longer(self, length: int) -> Move:
         """With every array this long."""
@@ -106,7 +114,8 @@ class Variations:
                     for arg in term.args:
                         if sources_of(arg) & Source.DATA and not sources_of(arg) & Source.STORAGE and arg.op != "input":
                             handles[id(arg)] = arg
-        return self._nearby(handles.values())
+        # An amount that is cut out of a word is varied as that amount, which leaves the rest of the word alone.
+        return self._nearby(sorted(handles.values(), key=lambda handle: handle.op == "input"))
 
     def _nearby(self, handles: Iterable[Term]) -> list[Term]:
         """An earlier transaction had its own variations, except for what it carries into this one's harm."""

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from pytest_airlock.judge.search.bits import bits_written
+from pytest_airlock.judge.search.bits import bits_written, loads_used
 from pytest_airlock.judge.search.calldata import assigned, substituted
 from pytest_airlock.judge.search.solver import Solver
 from pytest_airlock.judge.shadow.evaluation import Assignment
@@ -43,7 +43,9 @@ class Writers:
         counts = Counter((write.site, write.cell) for write in run.trace.writes[:200])
         for write in run.trace.writes[:200]:
             is_transient = write.cell[1] >= TRANSIENT
-            if write.cell not in run.changed or run.trace.state[write.cell] is not write.value:
+            if write.cell not in run.changed or (
+                concrete(write.value) ^ concrete(run.trace.state[write.cell])
+            ) & bits_written(write):
                 continue
             keeps_books = write.cell in run.observation.cells
             bits = bits_written(write)
@@ -54,8 +56,9 @@ class Writers:
                 continue  # real calls already write this, with no jump forced
             if not run.forced_jumps:
                 self._kinds.add(kind)
+            builds_on = bool(loads_used(write.value, bits))
             is_repeated = not keeps_books and counts[write.site, write.cell] > 1
-            values = self._values.setdefault((write.site, standing, keeps_books, is_repeated), set())
+            values = self._values.setdefault((write.site, standing, keeps_books, is_repeated, builds_on), set())
             if value not in values and len(values) < _VALUES_PER_WRITE:
                 values.add(value)
                 run.stage.ledger.rehash(write.key)
@@ -138,4 +141,4 @@ def _retargeted(writer: Writer, assignment: Assignment) -> Txs:
     swaps = {present[key]: value for key, value in assignment.items() if present.get(key, 0) > 2**64}
     invented = run.stage.cast.invented
     swaps = {new: old for old, new in swaps.items() if new in invented and old in invented} | swaps
-    return assigned(run.stage, substituted(run.txs, lambda word: swaps.get(word, word)), assignment)
+    return assigned(run.stage, substituted(run.txs, swaps), assignment)

@@ -15,7 +15,7 @@ class Buffer:
 
     def __init__(self, data: bytes | bytearray = b"", origins: list[_Origin] | None = None) -> None:
         self.data = bytearray(data)
-        self.origins = [None] * len(data) if origins is None else origins
+        self.origins: list[_Origin] = [None] * len(data) if origins is None else origins
 
     def grow(self, size: int) -> None:
         missing = size - len(self.data)

@@ -30,6 +30,11 @@ def cell_input(cell: Cell) -> Input:
     return Input(-1, "cell", cell)
 
 
+def load_input(load: Term) -> Input:
+    """What one load found, whatever was written there before."""
+    return Input(-1, "cell", id(load))
+
+
 class Evaluation:
     def __init__(self, world: World, state: State, assignment: Mapping[Input, int]) -> None:
         """`state` is where a load looks when its key has changed."""
@@ -68,6 +73,8 @@ class Evaluation:
                 return term.value if original.startswith(data) else head.hash(data + original[len(data) :], args[1])
             case "load":
                 key, stored, cell = args
+                if self._affected & Source.STORAGE and load_input(term) in self._assignment:
+                    return self._assignment[load_input(term)]
                 if isinstance(key, Term) and (moved := self.of(key) - key.value):
                     return self._world.read(self._state, (cell[0], cell[1] + moved))
                 return self.of(stored) if isinstance(stored, Term) else self._assignment.get(cell_input(cell), stored)

@@ -1,39 +1,23 @@
-"""Runs one transaction: its inputs, its frames, and the calls that leave the code under judgement."""
+"""Runs one transaction: its inputs and its frames."""
 
 from collections.abc import Hashable
-from functools import lru_cache
 
-from pytest_airlock.judge.code.flow import runnable
-from pytest_airlock.judge.code.program import Program, program_of
-from pytest_airlock.judge.opcodes import GUARDED_OPCODES
+from pytest_airlock.judge.code.mutability import can_change, is_delegation
+from pytest_airlock.judge.code.program import Program
 from pytest_airlock.judge.shadow.buffer import Buffer
-from pytest_airlock.judge.shadow.frame import Frame, Message, OutOfGas
+from pytest_airlock.judge.shadow.frame import Frame, OutOfGas
 from pytest_airlock.judge.shadow.layout import pointer_offsets
-from pytest_airlock.judge.shadow.machine import BLOCK_SECONDS, TRANSACTION_GAS, Machine
+from pytest_airlock.judge.shadow.machine import BLOCK_SECONDS, LONG_RUN_BLOCKS, TRANSACTION_GAS, Machine
 from pytest_airlock.judge.shadow.terms import Input, Source, Term, Value, concrete, sources_of
-from pytest_airlock.judge.shadow.transaction import Branch, Clock, Outcall, Signature, Site, Trace, Tx
-from pytest_airlock.judge.shadow.world import CODE, ETHER, NONCE, PUPPET_CODE, TRANSIENT, Cell, State
-from pytest_airlock.judge.standards import ADDRESS_MASK, TRANSFER, TRANSFER_FROM
+from pytest_airlock.judge.shadow.transaction import Clock, Message, Site, Trace, Tx
+from pytest_airlock.judge.shadow.world import CODE, ETHER, PUPPET_CODE, TRANSIENT, Cell, State
+from pytest_airlock.judge.standards import TRANSFER, TRANSFER_FROM
 
-ECRECOVER, _IDENTITY = 1, 4
-_HASH_PRECOMPILES = {2: "sha256", 3: "ripemd160"}
-PRECOMPILES = frozenset({*range(1, 0x12), 0x100})
-ANSWER_WORDS = 3
-_STIPEND = 2300
+_Checkpoint = tuple[State, int, int, int, int]
 _DEEPEST_CALL = 40
 LOOP_LIMIT = 400
 _FORCED_GAS = 1_000_000  # a forced jump can make any loop endless
 _LONGEST_HASH_TRACED = 2048
-_DELEGATION = b"\xef\x01\x00"
-_STATEFUL = (GUARDED_OPCODES - {"GAS"}) | {
-    "SLOAD",
-    "TLOAD",
-    "BALANCE",
-    "SELFBALANCE",
-    "EXTCODESIZE",
-    "EXTCODEHASH",
-    "EXTCODECOPY",
-}
 
 
 def execute(
@@ -41,17 +25,6 @@ def execute(
 ) -> Trace:
     """Run `tx` in the block after `previous`. `state` is not changed."""
     return Execution(machine, tx, state, previous, position, tracing).finish()
-
-
-@lru_cache(maxsize=256)
-def can_change(program: Program) -> bool:
-    """Whether this code could answer differently later."""
-    return not program.code or is_delegation(program) or bool(runnable(program, _STATEFUL, quickly=True))
-
-
-def is_delegation(program: Program) -> bool:
-    """An EIP-7702 account, whose key can point it at other code."""
-    return program.code.startswith(_DELEGATION)
 
 
 def opening_state(tx: Tx, state: State) -> State:
@@ -90,11 +63,11 @@ class Execution:
     def finish(self) -> Trace:
         trace = self.trace
         try:
-            trace.succeeded, trace.output = self._send(self.tx, self.position, depth=0)
+            trace.succeeded, trace.output = self.send(self.tx, self.position, depth=0)
         except OutOfGas:
             trace.is_out_of_gas = True
-            self._undo(self._opening, (0, 0, 0, 0))
-        trace.gas = self.gas
+            self.undo((dict(self._opening), 0, 0, 0, 0))
+        trace.gas, trace.is_long = self.gas, self.blocks + self.memory_words > LONG_RUN_BLOCKS // 4
         self.machine.meter.count(self.blocks + self.memory_words)
         return trace
 
@@ -172,7 +145,7 @@ class Execution:
 
     # Calls
 
-    def _send(self, tx: Tx, position: int, depth: int) -> tuple[bool, Buffer]:
+    def send(self, tx: Tx, position: int, depth: int) -> tuple[bool, Buffer]:
         data = Buffer(tx.data)
         if self.tracing:
             pointers = pointer_offsets(tx.types, tx.lengths)
@@ -190,25 +163,24 @@ class Execution:
             self.trace.state[tx.caller, ETHER] = tx.value  # anyone can find some ETH
         message = Message(
             tx.to,
-            self._program(tx.to),
+            self.program(tx.to),
             self.input("caller", None, tx.caller, Source.CALLER, position),
             self.input("value", None, tx.value, Source.VALUE, position),
             data,
             self.input("size", None, len(tx.data), Source.SIZE, position),
             depth=depth,
         )
-        return self._enter(message, payer=tx.caller)
+        return self.enter(message, payer=tx.caller)
 
-    def _enter(self, message: Message, *, payer: int | None = None) -> tuple[bool, Buffer]:
+    def enter(self, message: Message, *, payer: int | None = None, gas: int | None = None) -> tuple[bool, Buffer]:
         trace, machine = self.trace, self.machine
-        state = dict(trace.state)
-        marks = (len(trace.writes), len(trace.events), len(trace.calls), len(trace.signatures))
+        checkpoint = self.checkpoint()
         if message.depth > _DEEPEST_CALL:
-            raise OutOfGas
-        if payer is not None and not self._pay(payer, message.address, concrete(message.value)):
+            return False, Buffer()
+        if payer is not None and not self.pay(payer, message.address, concrete(message.value)):
             return False, Buffer()
         if message.address == machine.proxy and message.program in machine.plumbing and self._is_passed_on(message):
-            message = message._replace(program=self._program(machine.implementation))
+            message = message._replace(program=self.program(machine.implementation))
         watched = (
             self.tracing
             and message.program not in machine.plumbing
@@ -221,9 +193,18 @@ class Execution:
                 data.origins[:4] = [(Term(int.from_bytes(data.data[:4]), "fixed", (), Source.SELECTOR), -28)] * 4
                 message = message._replace(data=data)
         frame = Frame(self, message, watched=watched)
-        frame.execute()
+        outer_limit, self.gas_limit = self.gas_limit, self.gas_limit if gas is None else self.gas + gas
+        try:
+            frame.execute()
+        except OutOfGas:
+            if not message.depth or self.trace.cut_short:
+                raise
+            self.gas, frame.succeeded, frame.output = self.gas_limit, False, Buffer()
+            trace.is_out_of_gas = True
+        finally:
+            self.gas_limit = outer_limit
         if not frame.succeeded:
-            self._undo(state, marks)
+            self.undo(checkpoint)
         return frame.succeeded, frame.output
 
     def _is_passed_on(self, message: Message) -> bool:
@@ -236,13 +217,16 @@ class Execution:
             self.read(cell)
         return self.trace.state.keys().isdisjoint(forwarding.cells)
 
-    def _undo(self, state: State, marks: tuple[int, int, int, int]) -> None:
+    def checkpoint(self) -> _Checkpoint:
         trace = self.trace
-        trace.state = dict(state)
-        for entries, mark in zip((trace.writes, trace.events, trace.calls, trace.signatures), marks, strict=True):
-            del entries[mark:]
+        return dict(trace.state), len(trace.writes), len(trace.events), len(trace.calls), len(trace.signatures)
 
-    def _pay(self, payer: int, payee: int, wei: int) -> bool:
+    def undo(self, checkpoint: _Checkpoint) -> None:
+        trace = self.trace
+        trace.state, writes, events, calls, signatures = checkpoint
+        del trace.writes[writes:], trace.events[events:], trace.calls[calls:], trace.signatures[signatures:]
+
+    def pay(self, payer: int, payee: int, wei: int) -> bool:
         if wei:
             if concrete(self.read((payer, ETHER))) < wei:
                 return False
@@ -250,129 +234,8 @@ class Execution:
             self.trace.state[payee, ETHER] = concrete(self.read((payee, ETHER))) + wei
         return True
 
-    def _program(self, address: int) -> Program:
+    def program(self, address: int) -> Program:
         program = self.machine.world.head.programs[concrete(self.read((address, CODE)))]
         if is_delegation(program):
             return self.machine.world.head.programs[concrete(self.read((int.from_bytes(program.code[3:]), CODE)))]
         return program
-
-    def call_out(
-        self, frame: Frame, offset: int, kind: str, gas: int, target: Value, value: Value, data: Buffer, size: Value
-    ) -> tuple[Value, Buffer]:
-        address, outer, trace = concrete(target) & ADDRESS_MASK, frame.message, self.trace
-        if address in PRECOMPILES and not concrete(value):
-            return self._precompile(frame, offset, address, data)
-
-        outcall = Outcall(kind, target, value, data, frame.site(offset))
-        code = self.read((address, CODE))
-        delegated = kind in ("DELEGATECALL", "CALLCODE")
-        if frame.watched:
-            trace.dependencies.append(outcall)
-            if sources_of(target) & (Source.DATA | Source.CALLER) and gas > _STIPEND:
-                # Whether the target has code decides as much as any jump does.
-                trace.branches.append(Branch(outcall.site, bool(code), frame.extcodesize_(offset, target)))
-
-        first_call = len(trace.calls)
-        succeeded: Value
-        if kind == "SELFDESTRUCT" or not code:
-            succeeded, output = int(delegated or self._pay(outer.address, address, concrete(value))), Buffer()
-        elif code == PUPPET_CODE:
-            succeeded, output = self._puppet(frame, address, outcall, can_act=kind == "CALL" and gas > _STIPEND)
-        else:
-            is_static = outer.static or kind == "STATICCALL"
-            message = Message(
-                address,
-                self._program(address),
-                self.fixed(outer.address),
-                value,
-                data,
-                size,
-                is_static,
-                outer.depth + 1,
-            )
-            if kind == "DELEGATECALL":
-                message = message._replace(address=outer.address, caller=outer.caller, value=outer.value)
-            elif delegated:
-                message = message._replace(address=outer.address)
-            returned, output = self._enter(message, payer=None if delegated else outer.address)
-            succeeded = int(returned)
-            is_supplied = sources_of(target) & (Source.DATA | Source.CALLER)  # a puppet stands for all of those
-            if frame.watched and not is_supplied and message.address != outer.address and can_change(message.program):
-                succeeded, output = self._foreign(frame, offset, address, data, output if returned else None)
-        if frame.watched and concrete(succeeded):
-            trace.calls.insert(first_call, outcall)
-        return succeeded, output
-
-    def _puppet(self, frame: Frame, address: int, outcall: Outcall, *, can_act: bool) -> tuple[Value, Buffer]:
-        asked = bytes(outcall.data.data[:4])
-        succeeded = self.input("answers", asked, self.given.get(("answers", asked), 1), Source.ANSWER)
-        if not concrete(succeeded):
-            return succeeded, Buffer()
-        if not self._pay(frame.message.address, address, concrete(outcall.value)):
-            return 0, Buffer()
-        if can_act and not frame.message.static and self.trace.callback is None:
-            self.trace.callback = asked
-            for index, nested in enumerate(self.tx.nested, 1):
-                self._send(nested._replace(caller=address), self.position + index, frame.message.depth + 1)
-
-        output = Buffer(bytes(32 * ANSWER_WORDS))
-        for index in range(ANSWER_WORDS):
-            answer = self.given.get(("answer", (asked, index)), int(index == 0))
-            output.store(32 * index, self.input("answer", (asked, index), answer, Source.ANSWER))
-        return succeeded, output
-
-    def _foreign(
-        self, frame: Frame, offset: int, address: int, data: Buffer, real: Buffer | None
-    ) -> tuple[Value, Buffer]:
-        """The real answer of code that is not ours, as values that the search may force."""
-        asked = (address, bytes(data.data[:4]) if address not in PRECOMPILES else b"")
-        succeeded = self.opaque("foreign", (*asked, "returns"), int(real is not None), frame, offset)
-        output = Buffer(bytes(32 * ANSWER_WORDS * bool(concrete(succeeded))) if real is None else real.data)
-        for index in range(min(len(output.data) // 32, 2 * ANSWER_WORDS)):
-            answer = int.from_bytes(output.data[32 * index : 32 * index + 32])
-            output.store(32 * index, self.opaque("foreign", (*asked, index), answer, frame, offset))
-        return succeeded, output
-
-    def _precompile(self, frame: Frame, offset: int, address: int, data: Buffer) -> tuple[Value, Buffer]:
-        self.spend(3000 if address == ECRECOVER else 100)
-        output = Buffer(bytes(32))
-        if address == _IDENTITY:
-            return 1, data
-        if address in _HASH_PRECOMPILES:
-            output.store(0, self.hash(data, 0, len(data.data), _HASH_PRECOMPILES[address], frame, offset))
-            return 1, output
-        if address == ECRECOVER and sources_of(data.load(64)) & sources_of(data.load(96)) & Source.DATA:
-            # The sender chose the signature, so it can be anybody's. It is really made only for a witness.
-            which = sum(name == "signer" for name, _ in self.trace.context_read)
-            address = self.trace.context_read["signer", which] = self.given.get(("signer", which), self.machine.signer)
-            signer = Term(address, "input", (Input(self.position, "signer", which),), Source.SIGNER)
-            self.trace.signatures.append(
-                Signature(data.load(0), signer, (data.load(32), data.load(64), data.load(96)), frame.entry)
-            )
-            output.store(0, signer)
-            return 1, output if address else Buffer()
-        real = self.machine.world.head.precompile(address, bytes(data.data))
-        if not any(data.origins):
-            return int(real is not None), Buffer(real or b"")
-        return self._foreign(frame, offset, address, data, None if real is None else Buffer(real or bytes(32)))
-
-    def create(self, outer: Message, wei: int, code: bytes, salt: int | None) -> int:
-        head, creator = self.machine.world.head, outer.address.to_bytes(20)
-        nonce = concrete(self.read((outer.address, NONCE)))
-        self.trace.state[outer.address, NONCE] = nonce + 1
-        if salt is None:
-            digits = nonce.to_bytes((nonce.bit_length() + 7) // 8)
-            counter = digits if 0 < nonce < 0x80 else bytes([0x80 + len(digits)]) + digits
-            address = head.hash(bytes([0xD5 + len(counter), 0x94]) + creator + counter) & ADDRESS_MASK
-        else:
-            address = head.hash(b"\xff" + creator + salt.to_bytes(32) + head.hash(code).to_bytes(32)) & ADDRESS_MASK
-        if self.read((address, CODE)):
-            return 0
-        self.trace.state[address, NONCE] = 1
-        message = Message(address, program_of(code), outer.address, wei, Buffer(), 0, depth=outer.depth + 1)
-        succeeded, output = self._enter(message, payer=outer.address)
-        if not succeeded:
-            return 0
-        self.spend(200 * len(output.data))
-        self.trace.state[address, CODE] = head.register(bytes(output.data))
-        return address

@@ -1,16 +1,17 @@
 """One call frame: the opcodes that are more than arithmetic. Each method is named after its opcode."""
 
 from collections.abc import Callable, Hashable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from pytest_airlock.judge.code.functions import selectors_of
 from pytest_airlock.judge.code.program import Program
 from pytest_airlock.judge.effect import Event
 from pytest_airlock.judge.shadow.blocks import STOPPED, Failure, Label, blocks_of
 from pytest_airlock.judge.shadow.buffer import Buffer
+from pytest_airlock.judge.shadow.outcalls import STIPEND, call_out, create
 from pytest_airlock.judge.shadow.terms import OPERATIONS, Source, Term, Value, concrete, sources_of
-from pytest_airlock.judge.shadow.transaction import FALLBACK, Access, Branch, Outcall, Site
-from pytest_airlock.judge.shadow.world import CODE, ETHER, TRANSIENT
+from pytest_airlock.judge.shadow.transaction import FALLBACK, Access, Branch, Message, Outcall, Site
+from pytest_airlock.judge.shadow.world import CODE, ETHER, NONCE, TRANSIENT
 from pytest_airlock.judge.standards import ADDRESS_MASK, TRANSFER_EVENT
 
 if TYPE_CHECKING:
@@ -24,18 +25,7 @@ _LOW_SOURCES = (1 << Source.KEYED) - 1
 
 
 class OutOfGas(Exception):
-    """Ends the whole transaction."""
-
-
-class Message(NamedTuple):
-    address: int
-    program: Program
-    caller: Value
-    value: Value
-    data: Buffer
-    size: Value
-    static: bool = False
-    depth: int = 0
+    """Ends the frame, and takes all the gas that it was given."""
 
 
 def _context(name: str) -> Callable[..., Value]:
@@ -210,6 +200,8 @@ class Frame:
     def sstore_(self, offset: int, key: Value, word: Value, space: int = 0) -> None:
         self.require_writable()
         cell = (self.message.address, concrete(key) + space)
+        if not space and self.run.gas_limit - self.run.gas <= STIPEND:
+            raise OutOfGas
         if not space and cell not in self.trace.state:
             self.run.spend(2000)
         self.trace.state[cell] = word
@@ -266,7 +258,11 @@ class Frame:
 
     def extcodehash_(self, offset: int, account: Value) -> Value:
         address, code = concrete(account) & ADDRESS_MASK, self._program_at(account).code
-        digest = self.run.machine.world.head.hash(code) if code or self.run.read((address, ETHER)) else 0
+        digest = (
+            self.run.machine.world.head.hash(code)
+            if code or self.run.read((address, ETHER)) or self.run.read((address, NONCE))
+            else 0
+        )
         if address == self.message.address:
             return self.run.fixed(digest)
         return self.run.opaque("codehash", address, digest, self, offset)
@@ -311,8 +307,8 @@ class Frame:
         self.require_writable()
         self.note("CREATE" if salt is None else "CREATE2", offset)
         code = bytes(self.memory.slice(*self.reserve(start, size)).data)
-        self.returned = Buffer()
-        return self.run.create(self.message, concrete(value), code, None if salt is None else concrete(salt))
+        address, self.returned = create(self, concrete(value), code, None if salt is None else concrete(salt))
+        return address
 
     create2_ = create_
 
@@ -327,7 +323,7 @@ class Frame:
         self.note(kind, offset)
         data = self.memory.slice(*self.reserve(*ranges[:2]))
         destination, room = self.reserve(*ranges[2:])
-        succeeded, self.returned = self.run.call_out(self, offset, kind, concrete(gas), target, value, data, ranges[1])
+        succeeded, self.returned = call_out(self, offset, kind, gas, target, value, data, ranges[1])
         self.memory.copy(destination, self.returned, 0, min(room, len(self.returned.data)))
         return succeeded
 

@@ -13,7 +13,7 @@ BLOCK_SECONDS = 12
 MOST_EXECUTIONS = 400_000
 _GRACE_EXECUTIONS = 100_000
 _MOST_BLOCKS = 100_000_000
-_LONG_RUN_BLOCKS = 40_000
+LONG_RUN_BLOCKS = 40_000
 _MOST_BLOCKS_IN_LONG_RUNS = 3_000_000
 
 
@@ -41,7 +41,7 @@ class Meter:
     def count(self, blocks: int) -> None:
         self.executions += 1
         self.blocks += blocks
-        self.blocks_in_long_runs += blocks * (blocks > _LONG_RUN_BLOCKS)
+        self.blocks_in_long_runs += blocks * (blocks > LONG_RUN_BLOCKS)
         if self.blocks_in_long_runs > _MOST_BLOCKS_IN_LONG_RUNS:
             raise BudgetSpent("too many calls burn millions of gas")
         if self.executions > self.limit or self.blocks > _MOST_BLOCKS:

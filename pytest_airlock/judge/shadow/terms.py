@@ -68,7 +68,7 @@ def sources_of(value: Value) -> int:
 
 def walk(value: Value, *, into_keys: bool = True, into_storage: bool = True) -> Iterator[Term]:
     """Each term that `value` was computed from, once, starting with itself."""
-    pending, seen = [value], set()
+    pending, seen = [value], set[int]()
     while pending and len(seen) < _MOST_TERMS_WALKED:
         term = pending.pop()
         if isinstance(term, Term) and id(term) not in seen:

@@ -54,6 +54,17 @@ class Tx(NamedTuple):
         return self._replace(given=tuple({**dict(self.given), (field, which): value}.items()))
 
 
+class Message(NamedTuple):
+    address: int
+    program: Program
+    caller: Value
+    value: Value
+    data: Buffer
+    size: Value
+    static: bool = False
+    depth: int = 0
+
+
 class Site(NamedTuple):
     """An instruction, and the way that control came to it."""
 
@@ -102,6 +113,7 @@ class Trace:
     succeeded: bool = False
     output: Buffer = field(default_factory=Buffer)
     gas: int = 0
+    is_long: bool = False
     is_out_of_gas: bool = False
     cut_short: bool = False
     """A loop that the caller bounds was abandoned."""

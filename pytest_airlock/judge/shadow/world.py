@@ -22,7 +22,7 @@ TRANSIENT = 2**256
 NO_CODE, PUPPET_CODE = 0, 1
 """A CODE cell holds an index into `Head.programs`. A puppet is a contract that does what the search wants."""
 
-_HASHES = {
+_HASHES: dict[str, Callable[[bytes], bytes]] = {
     "keccak256": keccak,
     "sha256": lambda data: hashlib.sha256(data).digest(),
     "ripemd160": lambda data: RIPEMD160.new(data).digest(),

@@ -9,16 +9,16 @@ from pytest_airlock.judge.effect import Effect, Moved, transfers_in
 from pytest_airlock.judge.shadow.evaluation import Evaluation
 from pytest_airlock.judge.shadow.execution import execute
 from pytest_airlock.judge.shadow.machine import Machine
-from pytest_airlock.judge.shadow.terms import Input, Source, Term, Value, concrete, sources_of, walk
+from pytest_airlock.judge.shadow.terms import Input, Source, Value, concrete, sources_of, walk
 from pytest_airlock.judge.shadow.transaction import Clock, Trace, Tx
 from pytest_airlock.judge.shadow.world import Cell, Head, State
 from pytest_airlock.judge.stage.cast import Cast
+from pytest_airlock.judge.stage.plain_views import key_returned
 from pytest_airlock.judge.standards import ADDRESS_MASK, call
 
 _SMALLEST_ADDRESS = 256  # below this, a hashed word is a slot number
 _STRUCT_FIELDS = 8
 _BOOKS = (standards.BALANCE_OF, standards.ALLOWANCE, standards.TOTAL_SUPPLY)
-_FRAMING = Source.SELECTOR | Source.SIZE | Source.VALUE | Source.FIXED
 
 
 class Moment(NamedTuple):
@@ -206,29 +206,8 @@ class Ledger:
         selector, count = data[:4], len(data) // 32
         if selector not in self._keys_by_view:
             sample = call(selector, *(self.cast.victim, self.cast.spender)[:count])
-            trace = execute(
-                self.machine,
-                Tx(self.cast.stranger, self.cast.proxy, sample, types=",".join(["address"] * count)),
-                *self.base,
-            )
-            output, self._keys_by_view[selector] = trace.output.load(0), None
-            # An address that is not clean is refused, and nothing else may depend on who is asked about.
-            steady = all(
-                not sources_of(one.condition) & ~_FRAMING or _checks_cleanness(one.condition) for one in trace.branches
-            )
-            if (
-                trace.succeeded
-                and steady
-                and len(trace.output.data) == 32
-                and isinstance(output, Term)
-                and output.op == "load"
-            ):
-                if (
-                    not sources_of(output.args[0]) & ~(Source.DATA | Source.HASH)
-                    and len(trace.reads) == 1
-                    and not trace.steering
-                ):
-                    self._keys_by_view[selector] = output.args[0]
+            tx = Tx(self.cast.stranger, self.cast.proxy, sample, types=",".join(["address"] * count))
+            self._keys_by_view[selector] = key_returned(execute(self.machine, tx, *self.base))
         return self._keys_by_view[selector]
 
     def _learn_cells(self, data: bytes, reading: Reading) -> None:
@@ -246,23 +225,6 @@ def accounts_among(keys: Iterable[int]) -> list[int]:
     return [key for key in keys if _SMALLEST_ADDRESS <= key <= ADDRESS_MASK]
 
 
-def _checks_cleanness(condition: Value) -> bool:
-    """`word == word & ADDRESS_MASK` or `word >> 160`, as solc and Vyper write them."""
-    while isinstance(condition, Term) and condition.op == "ISZERO":
-        condition = condition.args[0]
-    if not isinstance(condition, Term) or condition.op not in ("EQ", "SUB", "SHR"):
-        return False
-    if condition.op == "SHR":
-        return bool(condition.args[0] == 160 and condition.args[1].op == "input")
-    return len({id(_unmasked(side)) for side in condition.args}) == 1
-
-
-def _unmasked(value: Value) -> Value:
-    while isinstance(value, Term) and value.op == "AND" and ADDRESS_MASK in value.args:
-        value = value.args[value.args[0] == ADDRESS_MASK]
-    return value
-
-
 def _hashed_words(head: Head, slot: int, depth: int) -> list[int]:
     preimage = next((head.preimages[at] for at in range(slot, slot - _STRUCT_FIELDS, -1) if at in head.preimages), b"")
     if not preimage or not depth:
@@ -273,4 +235,4 @@ def _hashed_words(head: Head, slot: int, depth: int) -> list[int]:
         return words + nested
     # Hand-packed keys put an address at either end.
     ends = [preimage[:20]] + [preimage[-20:]] * (len(preimage) > 32)
-    return [*map(int.from_bytes, ends), *words] + nested
+    return [*map(int.from_bytes, ends), *words, *nested]

@@ -95,12 +95,18 @@ class Stage:
         self.ledger = Ledger(self.machine, cast)
         self.program = machine.world.program(machine.implementation)
         self.selectors = selectors_of(self.program)
-        self.older_selectors: frozenset[bytes] = frozenset()
-        """Those of the implementation that this one replaces."""
+        self.older: Stage | None = None
+        """The implementation that this one replaces."""
+        self.vital_selectors = {standards.TRANSFER, standards.TRANSFER_FROM}
+        """Functions in which a revert can itself be the harm."""
         self.planted: list[Cell] = []
         """Entries of mappings that the upgrade itself wrote."""
         self.listener: Callable[[Run], None] = lambda run: None
         self._recent: OrderedDict[tuple[Run | None, Tx], Run] = OrderedDict()
+
+    @property
+    def older_selectors(self) -> frozenset[bytes]:
+        return self.older.selectors if self.older else frozenset()
 
     def run(self, txs: Sequence[Tx]) -> Run:
         """The last transaction's run, or that of the first one which fails."""

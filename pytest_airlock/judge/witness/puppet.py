@@ -1,7 +1,7 @@
 """Real code for a puppet, which does on a chain what the search had it do."""
 
 from pytest_airlock.judge.opcodes import OPCODES, PUSH0
-from pytest_airlock.judge.shadow.execution import ANSWER_WORDS
+from pytest_airlock.judge.shadow.outcalls import ANSWER_WORDS
 from pytest_airlock.judge.stage.runs import Run
 
 _BYTES = {opcode.name: bytes([byte]) for byte, opcode in reversed(list(enumerate(OPCODES)))}
@@ -24,8 +24,7 @@ def puppet_code(run: Run) -> bytes:
         code += _when(_is_asked(run.trace.callback) + _code(_REENTERED, "TLOAD", "ISZERO", "AND"), calls)
 
     questions = [which[0] if isinstance(which, tuple) else which for name, which in given if name.startswith("answer")]
-    for asked in dict.fromkeys(questions):
-        assert isinstance(asked, bytes)
+    for asked in dict.fromkeys(one for one in questions if isinstance(one, bytes)):
         words = [given.get(("answer", (asked, index)), int(index == 0)) for index in range(ANSWER_WORDS)]
         code += _when(_is_asked(asked), _reply(words) if given.get(("answers", asked), 1) else _code(0, 0, "REVERT"))
     return code + _reply([1] + [0] * (ANSWER_WORDS - 1))

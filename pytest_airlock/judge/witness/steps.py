@@ -72,11 +72,8 @@ def changes_of(run: Run) -> tuple[Change, ...]:
             if cell[1] == ETHER
             else f"the proxy's {standards.PROXY_SLOTS.get(cell[1], 'implementation')} slot"
         )
-        changes.append(
-            Change(
-                what, *(shown_output(read(state, cell).to_bytes(32)) for state in (run.before.state, run.trace.state))
-            )
-        )
+        before_word, after_word = (read(state, cell).to_bytes(32) for state in (run.before.state, run.trace.state))
+        changes.append(Change(what, shown_output(before_word), shown_output(after_word)))
     return tuple(changes)
 
 
@@ -94,9 +91,8 @@ def offsets_of(run: Run) -> tuple[int, ...]:
     """The way to the write or call that did the harm, or to the branch that refused."""
     trace = run.trace
     sites: list[Site] = [write.site for write in trace.writes if write.cell in run.observation.cells][-1:]
-    sites += [one.site for one in (*trace.calls, *trace.writes, *trace.dependencies)] + [
-        one.site for one in trace.branches[-1:]
-    ]
+    for others in (trace.calls, trace.writes, trace.dependencies, trace.branches[-1:]):
+        sites += [one.site for one in others]
     for site in sites:
         if site.program is run.stage.program:
             # The first return address is the dispatcher's. Each call lies just before its own.
@@ -130,7 +126,8 @@ def _step(run: Run, opening: list[Edit], names: Names) -> Step:
     context |= {name: getattr(run.trace.clock, name) for name in ("timestamp", "number") if (name, None) in given}
     role = run.stage.cast.describe(tx.caller)
     for nested in tx.nested:
-        role += f", with a callback that calls {names.function(nested.data).partition('(')[0]}({', '.join(names.arguments(nested.data))})"
+        name, arguments = names.function(nested.data).partition("(")[0], ", ".join(names.arguments(nested.data))
+        role += f", with a callback that calls {name}({arguments})"
     return Step(
         caller=to_address(tx.caller),
         role=role,
