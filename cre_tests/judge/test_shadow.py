@@ -14,9 +14,10 @@ from cre_tests.judge.programs import CALLEE, CALLER, EDGES, MAIN, NOBODY, PLENTY
 from pytest_airlock.judge.search.calldata import assigned
 from pytest_airlock.judge.search.solver import Solver
 from pytest_airlock.judge.shadow.evaluation import Evaluation
-from pytest_airlock.judge.shadow.execution import PRECOMPILES, execute
+from pytest_airlock.judge.shadow.execution import execute
 from pytest_airlock.judge.shadow.layout import CONTENT, LENGTH, POINTER, lay_out
 from pytest_airlock.judge.shadow.machine import Machine
+from pytest_airlock.judge.shadow.outcalls import PRECOMPILES
 from pytest_airlock.judge.shadow.terms import ARITHMETIC, Input
 from pytest_airlock.judge.shadow.transaction import Clock, Tx
 from pytest_airlock.judge.shadow.world import CODE, ETHER, NONCE, Head, World
