@@ -132,6 +132,7 @@ _LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\
     ],
     ids=range(7),
 )
+@pytest.mark.usefixtures("high_recursion_limit")
 def test_input_past_a_limit_is_refused(load, text, message):
     started = time.process_time()
     with pytest.raises(InputError, match=message):

@@ -64,6 +64,7 @@ def test_a_wrong_value_is_named_and_never_shown(original, file, edit, message):
     ],
     ids=["empty", "list", "nested", "utf-16", "huge"],
 )
+@pytest.mark.usefixtures("high_recursion_limit")
 def test_what_is_no_deployment_file_is_refused(file, content, message):
     file.write_bytes(content)
 

@@ -4,6 +4,7 @@ No scalar is given a type here, so `0x00ab` keeps its zeros and `no` stays a wor
 """
 
 from dataclasses import dataclass, field
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +46,8 @@ def read_document(path: Path) -> Document:
         raise InputError(f"{path} is larger than {MAX_BYTES // 1024} KB. Split it into several folders' files.")
 
     try:
+        if _is_too_deep(text):
+            raise InputError(f"{path} is nested more than {MAX_DEPTH} levels deep.")
         root = yaml.compose(text, Loader=yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
         # str(error) would quote the line, which may hold an RPC key.
@@ -56,13 +59,18 @@ def read_document(path: Path) -> Document:
         raise InputError(f"{path}:{line}: not valid YAML: {problem}.{hint}") from None
     except (yaml.YAMLError, ValueError, OverflowError):
         raise InputError(f"{path} holds a character that YAML cannot read. Save it as UTF-8 text.") from None
-    except RecursionError:
-        raise InputError(f"{path} is nested more than {MAX_DEPTH} levels deep.") from None
 
     document = Document(path)
     if root is not None:
         document.content = _Walk(document).value(root, (), 0)
     return document
+
+
+def _is_too_deep(text: bytes) -> bool:
+    """A RecursionError would come far too late, since py_ecc raises Python's limit to 100,000."""
+    events = yaml.parse(text, Loader=yaml.BaseLoader)
+    steps = (isinstance(one, yaml.CollectionStartEvent) - isinstance(one, yaml.CollectionEndEvent) for one in events)
+    return any(depth > MAX_DEPTH for depth in accumulate(steps))
 
 
 class _Walk:

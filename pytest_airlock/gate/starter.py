@@ -6,6 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+import orjson
+
 from pytest_airlock.chain.networks import NETWORKS
 from pytest_airlock.chain.primitives import to_address
 from pytest_airlock.errors import InputError
@@ -107,7 +109,7 @@ def _live_proxies(project: Project) -> list[_LiveProxy]:
     for record in (project.root / project.config["broadcast"]).glob("*/*/run-latest.json"):
         if record.parent.name.isdecimal() and record.parent.name not in _LOCAL_CHAIN_IDS:
             with suppress(InputError, KeyError, TypeError, ValueError):
-                run = json.loads(record.read_bytes())
+                run = orjson.loads(record.read_bytes())
                 found += [
                     _LiveProxy(int(run["timestamp"]), to_address(sent["contractAddress"]), record.parent.name)
                     for sent in run["transactions"]

@@ -1,7 +1,6 @@
 """Private keys, and the folder that holds them. No key and no file's content ever reaches a message."""
 
 import getpass
-import json
 import os
 import re
 import secrets
@@ -9,6 +8,8 @@ import sys
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+
+import orjson
 
 from pytest_airlock.chain.primitives import from_hex, to_address, to_hex
 from pytest_airlock.errors import InputError
@@ -107,7 +108,7 @@ def _decrypt(file: Path, text: str) -> bytes:
 
     password = _password(file)
     try:
-        return bytes(Account.decrypt(json.loads(text), password))
+        return bytes(Account.decrypt(orjson.loads(text), password))
     except Exception:
         # The library's errors vary with the fault, and may quote the file.
         raise InputError(f"{file} cannot be decrypted. Check the password, and that it is a v3 keystore.") from None

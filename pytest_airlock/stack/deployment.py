@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
+import orjson
+
 from pytest_airlock.chain.primitives import to_address
 from pytest_airlock.errors import InputError
 
@@ -58,10 +60,10 @@ class Deployment:
                 text = stream.read(_MAX_CHARACTERS + 1)
             if len(text) > _MAX_CHARACTERS:
                 raise InputError("It is larger than 1 MB.")
-            return cls.parse(json.loads(text))
+            return cls.parse(orjson.loads(text))
         except FileNotFoundError:
             raise InputError(f"{path} does not exist. Give the file that `airlock deploy` wrote.") from None
-        except (OSError, ValueError, RecursionError) as error:
+        except (OSError, ValueError) as error:
             raise InputError(f"{path} cannot be read as UTF-8 JSON: {error}") from None
         except InputError as error:
             raise InputError(f"{path} is not a deployment file. {error}") from None
