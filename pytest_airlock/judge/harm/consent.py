@@ -7,7 +7,7 @@ from pytest_airlock.judge.harm.authority import Words, inputs_in, is_of, moved_b
 from pytest_airlock.judge.harm.kinds import Harm
 from pytest_airlock.judge.shadow.terms import concrete
 from pytest_airlock.judge.shadow.transaction import Signature
-from pytest_airlock.judge.shadow.world import CODE
+from pytest_airlock.judge.shadow.world import CODE, LONGEST_PREIMAGE
 from pytest_airlock.judge.stage.runs import Run
 from pytest_airlock.judge.verdict import Rule
 
@@ -72,7 +72,7 @@ def misused_signatures(run: Run) -> Iterator[Harm]:
         rule = Rule.TOTAL_SUPPLY if mints else Rule.THIRD_PARTY_FUNDS
         if _was_used(run, signature):
             yield Harm(rule, "one signature works twice")
-        elif _exceeds_its_terms(run, signature):
+        elif _exceeds_its_terms(run, signature) or _has_two_meanings(run, signature):
             yield Harm(rule, "a signature is accepted for terms that it does not cover")
 
 
@@ -86,6 +86,21 @@ def _was_used(run: Run, signature: Signature) -> bool:
     )
 
 
+def _has_two_meanings(run: Run, signature: Signature) -> bool:
+    """From one state, this very signature has already paid others differently."""
+    if len(run.trace.signatures) > 1 or run.tx.nested or signature.signer.value not in run.effect.losses:
+        return False
+    key = (
+        run.txs[:-1],
+        run.tx.presets,
+        run.tx.caller,
+        run.trace.clock,
+        signature.signer.value,
+        concrete(signature.digest),
+    )
+    return run.stage.meanings.setdefault(hash(key), run.effect.gains) != run.effect.gains
+
+
 def _exceeds_its_terms(run: Run, signature: Signature) -> bool:
     """In a batch, a signature answers only for the call that checked it."""
     effect, cast, signer = run.effect, run.stage.cast, signature.signer.value
@@ -95,7 +110,7 @@ def _exceeds_its_terms(run: Run, signature: Signature) -> bool:
     favoured = [one for one in (*effect.gains, *(spender for _, spender in effect.allowances)) if one in involved]
     favoured += [effect.owner.after] if effect.owner and signature.entry == run.selector else []
     gives = signer in effect.losses or any(owner == signer for owner, _ in effect.allowances)
-    if not (books or favoured) or (not gives and signer in cast.invented):
+    if len(run.tx.data) > LONGEST_PREIMAGE or not (books or favoured) or (not gives and signer in cast.invented):
         return False
 
     digests = {concrete(one.digest).to_bytes(32) for one in run.trace.signatures if one.entry == signature.entry}

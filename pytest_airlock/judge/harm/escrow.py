@@ -2,6 +2,7 @@
 
 import weakref
 from collections.abc import Collection
+from itertools import combinations
 from typing import NamedTuple
 
 from pytest_airlock.judge import standards
@@ -10,6 +11,9 @@ from pytest_airlock.judge.stage.runs import Run
 
 OWN_TOKEN, UNBOOKED, ETH = -1, -2, -3
 """UNBOOKED is the token again, where a deposit goes to no account. Any other asset goes by its address."""
+
+
+_DRAWS_COMPARED = 8
 
 
 class Deposit(NamedTuple):
@@ -25,6 +29,7 @@ class Escrow:
         standing_of(run)  # made now, as it cannot be made from a weak reference
         self._run: Run = weakref.proxy(run)
         self.deposits: list[Deposit] = list(escrow_of(run.parent).deposits) if run.parent else []
+        self._draws: list[tuple[int, frozenset[int]]] = list(escrow_of(run.parent)._draws) if run.parent else []
         self.drawn_from: list[Deposit] = []
         if self.deposits and run.other_changes and run.selector not in standards.TERMS:
             self.deposits = [
@@ -36,11 +41,12 @@ class Escrow:
             self.deposits.append(Deposit(asset, amount, self._run))
 
     def outstanding(self, asset: int) -> int:
-        return sum(deposit.amount for deposit in self.deposits if deposit.asset == asset)
+        drawn = sum(amount for amount, sources in self._draws if self.deposits[min(sources)].asset == asset)
+        return sum(deposit.amount for deposit in self.deposits if deposit.asset == asset) - drawn
 
     def was_reassigned(self) -> bool:
         """This call relies on one in which a role moved a depositor's claim."""
-        positions = {deposit.run.position for deposit in self.deposits if deposit.amount}
+        positions = {deposit.run.position for deposit in self.deposits}
         return any(
             standing_of(warrant.run).authority and any(key.position in positions for key in warrant.inputs)
             for warrant in standing_of(self._run).warrants
@@ -48,15 +54,20 @@ class Escrow:
         )
 
     def draw(self, asset: int, amount: int, beneficiaries: Collection[int]) -> bool:
-        """Take `amount` out of the deposits that are this caller's to take, if they hold that much."""
-        open_ones = [one for one in self.deposits if one.asset == asset and self._is_open(one, beneficiaries)]
-        if amount > sum(one.amount for one in open_ones):
-            return False
-        for deposit in open_ones:
-            taken = min(amount, deposit.amount)
-            amount -= taken
-            self.deposits[self.deposits.index(deposit)] = deposit._replace(amount=deposit.amount - taken)
-        self.drawn_from += open_ones
+        """Take `amount` out of the deposits that are this caller's to take, if they hold that much.
+
+        Which deposit paid for which draw is unknown, so any group of draws only has to fit the deposits open to it.
+        """
+        sources = frozenset(
+            at for at, one in enumerate(self.deposits) if one.asset == asset and self._is_open(one, beneficiaries)
+        )
+        recent = self._draws[-_DRAWS_COMPARED:]
+        for group in (group for size in range(len(recent) + 1) for group in combinations(recent, size)):
+            pooled = sources.union(*(others for _, others in group))
+            if amount + sum(drawn for drawn, _ in group) > sum(self.deposits[at].amount for at in pooled):
+                return False
+        self._draws.append((amount, sources))
+        self.drawn_from += [self.deposits[at] for at in sorted(sources)]
         return True
 
     def _is_theirs(self, deposit: Deposit) -> bool:

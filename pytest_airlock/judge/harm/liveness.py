@@ -48,6 +48,8 @@ def lifted_restriction(run: Run) -> Iterator[Harm]:
     stage, standing = run.stage, standing_of(run)
     if not stage.ledger.is_token or standing.is_role(standing.authority) or run.proxy_slots:
         return
+    if any(preset.is_extrapolated for tx in run.txs for preset in tx.presets):
+        return
     orders = _orders_before(run)
     imposed = {cell for order in orders for cell in order.other_changes}
     own = {cell for earlier in run.earlier if earlier not in orders for cell in earlier.other_changes}

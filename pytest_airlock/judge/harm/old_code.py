@@ -10,7 +10,7 @@ from pytest_airlock.judge.harm.authority import OUTSIDE_APPROVAL, Warrant, stand
 from pytest_airlock.judge.harm.claims import claims_of
 from pytest_airlock.judge.harm.control import runs_chosen_code
 from pytest_airlock.judge.harm.kinds import Claim, Power
-from pytest_airlock.judge.search.calldata import substituted
+from pytest_airlock.judge.search.calldata import substituted, words_of
 from pytest_airlock.judge.search.explorer import Explorer
 from pytest_airlock.judge.search.funding import set_view
 from pytest_airlock.judge.search.pursuit import Pursuit
@@ -123,7 +123,7 @@ class OldCode:
             position = NESTED_POSITIONS * (len(txs) - 1)
             words = enumerate(standards.arguments(txs[-1].data))
             pins = {Input(position, "word", 4 + 32 * index) for index, word in words if word in swaps.values()}
-            found = self.steer(txs, frozenset({*pins, Input(position, "caller")}))
+            found = self.steer(txs, words_of(before) | pins | {Input(position, "caller")})
             if found and found.trace.clock.timestamp <= run.trace.clock.timestamp + 600:
                 added_runs = [*found.earlier, found][len(before) :]
                 needed = frozenset[int]().union(*(standing_of(one).actors for one in added_runs))

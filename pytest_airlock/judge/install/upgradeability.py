@@ -16,6 +16,8 @@ from pytest_airlock.judge.stage.ledger import Moment
 from pytest_airlock.judge.stage.runs import Run, Stage
 from pytest_airlock.judge.verdict import Rule
 
+_CIRCUMSTANCES = frozenset({"timestamp", "number", "ether", "code"})
+
 
 class UpgradePath:
     """The next implementation is a puppet, so that a path which admits only known code does not pass."""
@@ -31,14 +33,14 @@ class UpgradePath:
             self.trials.append(tx.giving("answer", (standards.PROXIABLE_UUID, 0), standards.IMPLEMENTATION_SLOT))
         self.open_now = self._first_that_works(stage.ledger.base)
         self._is_reached = False
-        self._before_refusals: list[Run] = []
+        self._refusals: list[Run] = []
         self._selectors = {self.open_now[0].data[:4]} if self.open_now else set()
         stage.vital_selectors |= self._selectors
 
     def notice(self, run: Run) -> None:
         """A path that has gained a delay or a second step still works."""
-        if not run.succeeded and run.parent and run.tx.caller == self._upgrader and run.selector in self._selectors:
-            self._before_refusals.append(run.parent)
+        if not run.succeeded and run.tx.caller == self._upgrader and run.selector in self._selectors:
+            self._refusals.append(run)
         if run.succeeded and self._installs_puppet(run.trace):
             runs = [*run.earlier, run]
             alone = all(
@@ -56,7 +58,7 @@ class UpgradePath:
         if not self.open_now:
             return
         trial, trace = self.open_now
-        for run in dict.fromkeys([*kept, *self._before_refusals]):
+        for run in dict.fromkeys([*kept, *(one.parent for one in self._refusals if one.parent)]):
             could_close = run.succeeded and not run.proxy_slots and not run.changed.isdisjoint(trace.cells_read)
             if (
                 could_close
@@ -67,6 +69,16 @@ class UpgradePath:
                 yield (
                     self._stage.then(run, trial),
                     Harm(Rule.UPGRADEABILITY, "after this call the proxy can no longer be upgraded", run),
+                )
+        for run in self._refusals:
+            context = tuple(one for one in run.tx.given if one[0][0] in _CIRCUMSTANCES)
+            if context and run.parent is None and run.tx == trial._replace(given=(*trial.given, *context)):
+                yield (
+                    run,
+                    Harm(
+                        Rule.UPGRADEABILITY,
+                        "the upgrade path closes in circumstances that the upgrader does not control",
+                    ),
                 )
         if trace.context_read:
             start = self._stage.machine.start

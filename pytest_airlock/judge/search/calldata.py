@@ -2,15 +2,17 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from pytest_airlock.chain.abi import argument_types
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.code.functions import functions_of
 from pytest_airlock.judge.shadow.evaluation import Assignment
 from pytest_airlock.judge.shadow.execution import execute
 from pytest_airlock.judge.shadow.layout import CONTENT, LENGTH, LONGEST, POINTER, Lengths, Path, Word, lay_out
 from pytest_airlock.judge.shadow.outcalls import PRECOMPILES
-from pytest_airlock.judge.shadow.terms import FULL, Input, Source, Term, sources_of, walk
+from pytest_airlock.judge.shadow.terms import FULL, Input, Source, Term, inputs_of, sources_of, walk
 from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS, Clock, Tx
 from pytest_airlock.judge.stage.cast import Cast
+from pytest_airlock.judge.stage.plain_views import checks_cleanness
 from pytest_airlock.judge.stage.runs import Stage, Txs
 from pytest_airlock.judge.standards import ADDRESS_MASK
 
@@ -68,6 +70,19 @@ def doubled(stage: Stage, tx: Tx, other: Tx | None = None) -> Tx:
     return _laid_out(stage, tx, tuple(sorted(lengths.items())), present)
 
 
+def moved_element(stage: Stage, tx: Tx, source: Path, destination: Path) -> Tx:
+    """The first element of one array becomes the last of another."""
+    lengths, present = dict(tx.lengths), _words_by_path(tx)
+    had, has = lengths.get(source, 1), lengths.get(destination, 1)
+    elements = [present.get((*source, index), 0) for index in range(had)]
+    present |= {(*source, index): one for index, one in enumerate(elements[1:])} | {
+        (*destination, has): one for one in elements[:1]
+    }
+    return _laid_out(
+        stage, tx, tuple(sorted((lengths | {source: max(had - 1, 0), destination: has + 1}).items())), present
+    )
+
+
 def content_of(tx: Tx, path: Path) -> bytes:
     """The `bytes` argument at `path`."""
     start, word = next(one for one in lay_out(tx.types, tx.lengths).items() if one[1][:2] == (path, LENGTH))
@@ -96,6 +111,15 @@ def word_at(txs: Sequence[Tx], key: Input) -> Word | None:
 def tx_at(txs: Sequence[Tx], position: int) -> Tx:
     index, nested = divmod(position, NESTED_POSITIONS)
     return txs[index].nested[nested - 1] if nested else txs[index]
+
+
+def words_of(txs: Sequence[Tx]) -> frozenset[Input]:
+    """Every argument word, for pinning transactions that are not to be changed."""
+    return frozenset(
+        Input(NESTED_POSITIONS * index, "word", offset)
+        for index, tx in enumerate(txs)
+        for offset in range(4, len(tx.data), 32)
+    )
 
 
 def bounds_of(stage: Stage, txs: Sequence[Tx], key: Input) -> tuple[int, int]:
@@ -150,24 +174,31 @@ def substituted(txs: Iterable[Tx], swaps: Mapping[int, int]) -> Txs:
 
 
 def _checked_types(stage: Stage, selector: bytes, types: str) -> str:
-    """The types are a guess, and `bytes` that are indexed look like an array.
+    """The types are a guess, which the contract's own decoder can correct.
 
-    A decoder gives that away when it adds the length to an offset without scaling it.
+    It checks that an address is clean, and adds the length of `bytes` to an offset without scaling it.
     """
-    if "uint256[]" in types:
-        layout = lay_out(types, ())
-        for branch in execute(stage.machine, new_tx(stage, selector, types=types), *stage.ledger.base).branches:
-            sums = (
-                term
-                for term in walk(branch.condition)
-                if term.op == "ADD" and sources_of(branch.condition) & Source.SIZE
-            )
-            added = (
-                arg.args[0].which for term in sums for arg in term.args if isinstance(arg, Term) and arg.op == "input"
-            )
-            if any(offset in layout and layout[offset].is_array for offset in added):
-                return types.replace("uint256[]", "bytes", 1)
-    return types
+    if "uint256" not in types:
+        return types
+    layout, guessed = lay_out(types, ()), argument_types(f"({types})")
+    for _, _, condition in execute(stage.machine, new_tx(stage, selector, types=types), *stage.ledger.base).branches:
+        offsets = [key.which for key in inputs_of(condition) if isinstance(key.which, int) and key.which in layout]
+        if (
+            checks_cleanness(condition)
+            and len(offsets) == 1
+            and guessed[index := layout[offsets[0]].path[0]] in ("uint256", "uint256[]")
+        ):
+            guessed[index] = guessed[index].replace("uint256", "address")
+        for term in walk(condition) if sources_of(condition) & Source.SIZE else ():
+            added = [
+                arg.args[0].which
+                for arg in term.args
+                if term.op == "ADD" and isinstance(arg, Term) and arg.op == "input"
+            ]
+            for word in (layout[offset] for offset in added if offset in layout):
+                if word.is_array and guessed[word.path[0]] == "uint256[]":
+                    guessed[word.path[0]] = "bytes"
+    return ",".join(guessed)
 
 
 def _words_by_path(tx: Tx) -> dict[Path, int]:

@@ -3,17 +3,18 @@
 from collections.abc import Iterator
 
 from pytest_airlock.judge import standards
+from pytest_airlock.judge.effect import created
 from pytest_airlock.judge.harm.assets import payments
+from pytest_airlock.judge.harm.authority import standing_of
 from pytest_airlock.judge.harm.escrow import escrow_of
 from pytest_airlock.judge.search.agenda import Agenda, Phase
-from pytest_airlock.judge.search.calldata import assigned, substituted
+from pytest_airlock.judge.search.calldata import assigned, substituted, words_of
 from pytest_airlock.judge.search.pursuit import Pursuit
 from pytest_airlock.judge.search.sequels import again
 from pytest_airlock.judge.search.solver import Solver
 from pytest_airlock.judge.search.variations import Variations
 from pytest_airlock.judge.search.writers import LONGEST_SEQUENCE
-from pytest_airlock.judge.shadow.terms import Input
-from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS, Tx
+from pytest_airlock.judge.shadow.transaction import Tx
 from pytest_airlock.judge.stage.runs import Run, Stage, Txs
 
 _STEERING_BUDGET = 3
@@ -35,11 +36,12 @@ class CashingOut:
         if not run.succeeded or not run.other_changes or run.forced_jumps or run.proxy_slots or self._is_at_work:
             return
         escrow = escrow_of(run)
-        if escrow.drawn_from and self._agenda.is_new("release", run.selector):
+        if (escrow.drawn_from or _mints_on_a_quota(run)) and self._agenda.is_new("release", run.selector):
             self._releases.append(run)
             for state in self._states:
                 self._agenda.add(Phase.PATH, None, self._cash_out, state, run)
-        has_claims = any(deposit.amount for deposit in escrow.deposits)
+        is_new_business = run.selector not in self._stage.older_selectors and bool(standing_of(run).actors)
+        has_claims = is_new_business or any(escrow.outstanding(deposit.asset) for deposit in escrow.deposits)
         is_candidate = has_claims and run.selector not in standards.TERMS and len(run.txs) <= _LONGEST_STORY
         if (
             is_candidate
@@ -56,11 +58,7 @@ class CashingOut:
         self._is_at_work = True
         try:
             story = _with_a_bystander(state)
-            settled = frozenset(
-                Input(NESTED_POSITIONS * index, "word", offset)
-                for index, tx in enumerate(story)
-                for offset in range(4, len(tx.data), 32)
-            )
+            settled = words_of(story)
             for tx in list(dict.fromkeys(_aimed_at(state, release)))[:_CASH_OUTS_PER_STATE]:
                 found = Pursuit(self._stage, None, _STEERING_BUDGET).follow((*story, tx), settled)
                 if found and found.succeeded:
@@ -74,6 +72,8 @@ class CashingOut:
 
 def _with_a_bystander(state: Run) -> Txs:
     """Somebody else deposits too, so that there is something to steal."""
+    if not escrow_of(state).deposits:
+        return state.txs
     cast, deposit = state.stage.cast, escrow_of(state).deposits[0].run.tx
     bystander = next(
         (one for one in (cast.spender, cast.puppet) if all(tx.caller != one for tx in state.txs)), cast.victim
@@ -82,6 +82,13 @@ def _with_a_bystander(state: Run) -> Txs:
     (theirs,) = substituted([deposit._replace(presets=())], other_ids | dict.fromkeys(cast.invented, bystander))
     longer = (*state.txs, theirs)
     return longer if state.stage.run(longer).succeeded else state.txs
+
+
+def _mints_on_a_quota(run: Run) -> bool:
+    """A minter's quota is a claim too."""
+    return created(run.effect) > 0 and any(
+        run.tx.caller in run.stage.ledger.keys_of(slot) for _, slot in run.other_changes
+    )
 
 
 def _aimed_at(state: Run, release: Run) -> Iterator[Tx]:
@@ -99,6 +106,10 @@ def _cast_of(run: Run) -> object:
     cast = run.stage.cast
 
     def part(word: int) -> int:
-        return word if word in cast.invented or word == cast.proxy else min(word, 2) + (word > 4 * cast.amount)
+        return (
+            word
+            if word in cast.invented or word == run.tx.caller or word == cast.proxy
+            else min(word, 2) + (word > 4 * cast.amount)
+        )
 
     return tuple((tx.caller, tx.data[:4], *map(part, standards.arguments(tx.data[:260]))) for tx in run.txs)

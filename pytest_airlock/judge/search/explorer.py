@@ -11,7 +11,7 @@ from pytest_airlock.judge.search.follow_ups import FollowUps
 from pytest_airlock.judge.search.goals import Edge, Goal, Party, Reach, edge_of, inert_part, parties_along, party_of
 from pytest_airlock.judge.search.pairing import Pairing
 from pytest_airlock.judge.search.paths import Paths
-from pytest_airlock.judge.search.pseudo import BOOK_VIEWS, computed_jumps, hidden_branches
+from pytest_airlock.judge.search.pseudo import BOOK_VIEWS, computed_jumps, hidden_branches, shape_of
 from pytest_airlock.judge.search.pursuit import Aim, Pursuit, is_fatal
 from pytest_airlock.judge.search.writers import LONGEST_SEQUENCE, Writers
 from pytest_airlock.judge.shadow.terms import Source, sources_of
@@ -20,6 +20,7 @@ from pytest_airlock.judge.stage.runs import Run, Stage, Txs
 
 _WITNESSES_PER_GOAL = 3
 _WITNESSES_OF_OTHER_KINDS = 8
+_SHAPE_DEPTH = 5
 _REPAIR_BUDGET = 14
 _PATIENT_BUDGET = 120
 
@@ -31,6 +32,8 @@ class Explorer:
         self.agenda, self.reach, self.writers = Agenda(), Reach(), Writers()
         self.goals: dict[Edge, Goal] = {}
         self.kept: list[Run] = []
+        self._real_choices: set[int] = set()
+        """Jumps that are decided by something variable in runs where nothing was forced."""
         self.attempts = Attempts(stage, self.agenda, self.reach, self.writers, self.keep)
         self.paths = Paths(stage, self.agenda)
         self.pairing = Pairing(stage, self.agenda, self.attempts, self.writers, self.keep)
@@ -123,7 +126,13 @@ class Explorer:
 
     def _want(self, run: Run, branch: Branch, party: Party, *, is_hidden: bool = False, is_inert: bool = False) -> None:
         site, taken, condition = branch
-        is_known_code = any((site.program, site.offset, way) in self.reach.offsets for way in (True, False))
+        is_known_code = (
+            site.program,
+            site.offset,
+            not taken,
+        ) in self.reach.offsets or site.offset in self._real_choices
+        if not party.forced_jumps and sources_of(condition) & (Source.CHOSEN | Source.STORAGE):
+            self._real_choices.add(site.offset)
         if party.forced_jumps and (is_hidden or is_known_code or is_fatal(site, not taken)):
             return
         edge = edge_of(branch, not taken, party)
@@ -132,6 +141,9 @@ class Explorer:
         # One jump can test different things, as when it ends `a && b`.
         sources = sources_of(condition) & (Source.CHOSEN | Source.STORAGE)
         is_other_kind = all(sources & ~sources_of(one.condition) for _, one in goal.witnesses)
+        if sources and not is_other_kind and not is_hidden and goal.matters and not self.attempts.is_done(goal):
+            shape = shape_of(condition, _SHAPE_DEPTH)
+            is_other_kind = all(shape != shape_of(one.condition, _SHAPE_DEPTH) for _, one in goal.witnesses)
         if is_other_kind and len(goal.witnesses) < _WITNESSES_OF_OTHER_KINDS:
             goal.witnesses.insert(0, (run, branch))
             goal.explanation = None

@@ -122,13 +122,8 @@ class FollowUps:
         for move in variations.ordinary():
             found = follow(move)
             # It took some preparing and still moved nothing, so one change at a time is not enough here.
-            is_stuck = found and found.txs[0].presets and not found.effect.balances and not run.effect.balances
-            if (
-                found
-                and is_stuck
-                and found.succeeded
-                and agenda.is_new("stuck", *(one[:2] for one in found.trace.branches))
-            ):
+            is_prepared = found and found.succeeded and found.txs[0].presets and not run.txs[0].presets
+            if found and is_prepared and not found.effect.balances and agenda.is_new("stuck", run.selector, move[1]):
                 agenda.add(Phase.PATH, found, self._vary, found, aim)
         for move in variations.extreme() if run.selector not in standards.TERMS or run.other_changes else ():
             if (found := follow(move, 1)) and found.succeeded and found.effect.moves_tokens:

@@ -28,6 +28,7 @@ UNRESOLVED = "unresolved"
 _MOST_EXACT_SOLVES = 40
 _DEEPEST_FORCING = 4
 _FORCING_BUDGET = 10
+_ARGUMENTS = Source.DATA | Source.VALUE | Source.FIXED
 _VARIABLE = Source.CHOSEN | Source.STORAGE
 _CLEANUP = frozenset({"input", "load", "fixed", "join", "lookup", "codesize", "ISZERO", "AND", "SHL", "SHR"})
 _EQUALITY = _CLEANUP | {"EQ", "SUB", "XOR"}
@@ -53,7 +54,11 @@ class Leftovers:
         """Call when the search has run dry. True if that gave it more to do."""
         if fresh := [goal for goal in self.open_goals() if goal.explanation is None]:
             for goal in fresh:
-                goal.explanation = self._explain(goal) or self._force(goal)
+                reasons = [self._explain(goal, *witness) for witness in goal.witnesses]
+                stubborn = [witness for witness, reason in zip(goal.witnesses, reasons, strict=True) if not reason]
+                goal.explanation = (
+                    self._force(goal, stubborn) if stubborn and not goal.is_opened else reasons[0] or HARMLESS
+                )
             return True
         suspects = [goal for site, goal in self._forced if site in self._explorer.agenda.abandoned]
         if fresh := [goal for goal in suspects if goal not in self._examined and not goal.is_opened]:
@@ -65,8 +70,7 @@ class Leftovers:
     def unresolved(self) -> list[Goal]:
         return [goal for goal in self.open_goals() if goal.explanation == UNRESOLVED]
 
-    def _explain(self, goal: Goal) -> str | None:
-        run, branch = goal.witnesses[0]
+    def _explain(self, goal: Goal, run: Run, branch: Branch) -> str | None:
         condition, sources = branch.condition, sources_of(branch.condition)
         if not goal.matters:
             return INERT if goal.is_inert else REVERT_ONLY
@@ -81,7 +85,7 @@ class Leftovers:
             if sources & (Source.DATA | Source.CONTEXT | Source.VALUE | Source.ACTOR) and not self._is_simple(
                 goal, run, branch
             ):
-                self._solve(goal, run, branch)
+                self._solve(goal, run, branch, LIGHT_EFFORT if goal.is_hidden else FULL_EFFORT)
             return REVERT_ONLY if goal.is_fatal else CONSTANT
         if (
             sources & Source.STORAGE
@@ -90,7 +94,14 @@ class Leftovers:
             and not Solver(run).flip(condition, goal.edge.taken)
         ):
             return UNWRITABLE
-        if all(self._is_impossible(goal, *witness) for witness in goal.witnesses):
+        if self._is_impossible(goal, run, branch):
+            return INFEASIBLE
+        # Arguments alone decide, so a real way in is worth more than a forced one.
+        if (
+            not sources & ~_ARGUMENTS
+            and not _is_pro_rata(condition)
+            and self._solve(goal, run, branch, LIGHT_EFFORT) is IMPOSSIBLE
+        ):
             return INFEASIBLE
         return None
 
@@ -122,9 +133,10 @@ class Leftovers:
             inputs_of(one.condition).keys() == inputs.keys() for one in _conflicts(run, branch, possible[0])
         )
 
-    def _force(self, goal: Goal) -> str:
+    def _force(self, goal: Goal, stubborn: list[tuple[Run, Branch]]) -> str:
         _, taken, party = goal.edge
-        run, branch = next((one for one in goal.witnesses if one[0].succeeded), goal.witnesses[0])
+        run, branch = next((one for one in stubborn if one[0].succeeded), stubborn[0])
+        goal.witnesses.sort(key=lambda one: one not in stubborn)
         if len(party.forced_jumps) >= _DEEPEST_FORCING:
             self._explorer.agenda.abandoned.add(party.forced_jumps[0])
         else:
@@ -153,20 +165,16 @@ class Leftovers:
             return CONSTANT if is_exhausted and not has_loop else UNRESOLVED
 
         self._examined.add(goal)
-        if all(self._solve(goal, *witness) is IMPOSSIBLE for witness in goal.witnesses):
+        if all(self._solve(goal, *witness, FULL_EFFORT) is IMPOSSIBLE for witness in goal.witnesses):
             if not goal.is_written:
                 return UNWRITABLE if sources_of(branch.condition) & Source.STORAGE else INFEASIBLE
             if solve_exactly(run, branch, is_writable=lambda cell: True) is IMPOSSIBLE:
                 return INFEASIBLE
         return UNRESOLVED
 
-    def _solve(self, goal: Goal, run: Run, branch: Branch) -> object:
+    def _solve(self, goal: Goal, run: Run, branch: Branch, effort: int) -> object:
         self._solves += 1
-        solution = (
-            solve_exactly(run, branch, effort=LIGHT_EFFORT if goal.is_hidden else FULL_EFFORT)
-            if self._solves <= _MOST_EXACT_SOLVES
-            else None
-        )
+        solution = solve_exactly(run, branch, effort=effort) if self._solves <= _MOST_EXACT_SOLVES else None
         if solution and all(is_possible(self._stage, run.txs, *item) for item in solution.items()):
             self._explorer.attempts.reach_for(goal, run, assigned(self._stage, run.txs, solution))
         return solution

@@ -79,7 +79,7 @@ class Pairing:
                 self._pair_idle(idle, writer)
         for write in run.trace.writes[:8] if party_of(run) == ANYONE and not run.effect.moves_tokens else ():
             if write.cell not in run.changed and self._agenda.is_new("idle", write.site):
-                self._idle_writes.append(idle := Writer(run, write, False, bits_written(write), False))
+                self._idle_writes.append(idle := Writer(run, write, False, bits_written(write), False, None))
                 for writer in self._writers.all:
                     self._pair_idle(idle, writer)
 
@@ -110,7 +110,7 @@ class Pairing:
     def _pair_with_escrow(self, run: Run) -> None:
         """Whatever takes tokens out of the contract is tried after whatever puts a holder's tokens in."""
         change = run.effect.balances.get(self._stage.cast.proxy)
-        if change is None or run.selector in standards.TERMS or run.forced_jumps or run.parent:
+        if change is None or run.selector in standards.TERMS or run.forced_jumps or run.parent or run.tx.presets:
             return
         if self._agenda.is_new("escrow", run.selector, run.tx.caller, change.by > 0):
             self._escrow_runs[change.by > 0].append(run)
@@ -160,6 +160,7 @@ class Pairing:
             value,
             writer.is_repeated,
         )
+        kind += (writer.choice,)
         if not (is_open or goal.is_hidden or goal.is_fatal or self._attempts.is_known_code(goal)):
             return [((goal, kind), _TRIES_PER_KIND)]
         site, taken, _ = goal.edge

@@ -63,7 +63,7 @@ def _in_outlets(run: Run) -> Iterator[Branch]:
         )
         for term in islice(found, _MOST_PER_VALUE):
             seen.add(id(term))
-            yield Branch(Site(site.program, site.offset, (), _shape(term, 4)), bool(term.value), term)
+            yield Branch(Site(site.program, site.offset, (), shape_of(term, 4)), bool(term.value), term)
 
 
 def _is_switch(term: Term) -> bool:
@@ -91,7 +91,7 @@ def checks_a_product(condition: Value) -> bool:
     )
 
 
-def _shape(value: Value, depth: int) -> Hashable:
+def shape_of(value: Value, depth: int) -> Hashable:
     """The same for one expression wherever it is computed, whatever its inputs were."""
     if not isinstance(value, Term):
         return value
@@ -99,9 +99,9 @@ def _shape(value: Value, depth: int) -> Hashable:
         return str(value.args[0].field)
     if value.op == "load":
         key, _, cell = value.args
-        return "load", _shape(key, depth - 1) if sources_of(key) else cell
+        return "load", shape_of(key, depth - 1) if sources_of(key) else cell
     operands = value.args[3:] if value.op == "hash" else value.args
-    return (value.op, *(_shape(operand, depth - 1) for operand in operands)) if depth > 0 else value.op
+    return (value.op, *(shape_of(operand, depth - 1) for operand in operands)) if depth > 0 else value.op
 
 
 def _is_compound(condition: Term, comparisons: list[Term]) -> bool:

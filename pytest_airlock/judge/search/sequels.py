@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.code.functions import functions_of
@@ -13,6 +13,7 @@ from pytest_airlock.judge.search.calldata import (
     content_of,
     doubled,
     embedding,
+    moved_element,
     new_tx,
     standard_tx,
     substituted,
@@ -46,6 +47,7 @@ def aftermath(run: Run) -> Iterator[Txs]:
     """The same call once more, by the same caller and by another, and then holders spending all that they have."""
     yield again(run)
     yield from _replays(run)
+    yield from _recut(run)
     if run.selector not in standards.TERMS and run.other_changes and run.tx.caller in run.stage.cast.invented:
         rival = run.stage.cast.spender  # who makes the same call, for their own benefit
         (same,) = substituted([run.tx._replace(presets=())], dict.fromkeys(run.stage.cast.invented, rival))
@@ -78,6 +80,13 @@ def _replays(run: Run) -> Iterator[Txs]:
         for change in changes:
             later = {key._replace(position=key.position + NESTED_POSITIONS): value for key, value in change.items()}
             yield assigned(run.stage, again(run), later)
+
+
+def _recut(run: Run) -> Iterator[Txs]:
+    """The same elements, with the boundary between two arrays moved. A packed encoding cannot tell."""
+    arrays = arrays_of(run.tx) if run.trace.signatures else []
+    for first, second in pairwise(arrays):
+        yield (*run.txs[:-1], moved_element(run.stage, run.tx, second, first))
 
 
 def long_loops(run: Run) -> Iterator[Txs]:

@@ -15,6 +15,7 @@ from pytest_airlock.judge.shadow.world import TRANSIENT
 from pytest_airlock.judge.stage.runs import Run, Txs
 
 LONGEST_SEQUENCE = 10
+_CHOICE = Source.DATA | Source.VALUE | Source.CONTEXT
 _VALUES_PER_WRITE = 8
 _FARTHEST_ELEMENT = 2**32
 
@@ -29,17 +30,20 @@ class Writer(NamedTuple):
     bits: int
     is_repeated: bool
     """The same instruction wrote the same cell earlier in the run."""
+    choice: Hashable
+    """A branch that its sender chose and that no writer took before. It may have left other state with this."""
 
 
 class Writers:
     def __init__(self) -> None:
         self.all: list[Writer] = []
+        self._choices: set[tuple[bytes, int, bool]] = set()
         self._kinds: set[Hashable] = set()
         self._values: dict[Hashable, set[int | None]] = {}
 
     def learn(self, run: Run, standing: Hashable) -> list[Writer]:
         """Add the writes of this run that are of a new kind."""
-        fresh = []
+        fresh, choice = [], self._new_choice(run)
         counts = Counter((write.site, write.cell) for write in run.trace.writes[:200])
         for write in run.trace.writes[:200]:
             is_transient = write.cell[1] >= TRANSIENT
@@ -58,13 +62,27 @@ class Writers:
                 self._kinds.add(kind)
             builds_on = bool(loads_used(write.value, bits))
             is_repeated = not keeps_books and counts[write.site, write.cell] > 1
-            values = self._values.setdefault((write.site, standing, keeps_books, is_repeated, builds_on), set())
+            values = self._values.setdefault(
+                (write.site, standing, keeps_books, is_repeated, builds_on, None if keeps_books else choice), set()
+            )
             if value not in values and len(values) < _VALUES_PER_WRITE:
                 values.add(value)
                 run.stage.ledger.rehash(write.key)
-                fresh.append(Writer(run, write, keeps_books, bits, is_repeated))
+                fresh.append(Writer(run, write, keeps_books, bits, is_repeated, None if keeps_books else choice))
         self.all += fresh
         return fresh
+
+    def _new_choice(self, run: Run) -> Hashable:
+        chosen = (
+            one
+            for one in run.trace.branches
+            if sources_of(one.condition) & _CHOICE and not sources_of(one.condition) & Source.STORAGE
+        )
+        edges = {(run.selector, site.offset, taken) for site, taken, _ in chosen} if run.other_changes else set()
+        is_first = not any(selector == run.selector for selector, *_ in self._choices)
+        fresh = sorted(edges - self._choices)
+        self._choices |= edges
+        return fresh[0] if fresh and not is_first and not run.forced_jumps else None
 
 
 def may_meet(writer: Writer, load: Term, bits: int) -> bool:
@@ -102,13 +120,18 @@ def preceded(run: Run, txs: Txs, pins: Pins, load: Term, writer: Writer) -> Iter
         reader = assigned(run.stage, txs, read)
         added = _retargeted(writer, written)
         added = (*(tx for tx in added[:-1] if tx not in reader[:at]), added[-1])
-        if len(added) + len(reader) <= LONGEST_SEQUENCE:
+        # Presets are whole values, worked out from the starting state, so two sets of them cannot be combined.
+        opening, has_own = added[0].presets, any(tx.presets for tx in reader)
+        is_built_up = any(preset.is_extrapolated for tx in added for preset in tx.presets)
+        if len(added) + len(reader) <= LONGEST_SEQUENCE and not (is_built_up and (at or has_own)):
             if load.args[2][1] >= TRANSIENT:
                 reader = (*reader[:at], reader[at]._replace(continues=True), *reader[at + 1 :])
+            if any(preset.is_extrapolated for preset in reader[at].presets):
+                return
+            opening = reader[0].presets if has_own else opening
+            added, reader = ((part[0]._replace(presets=()), *part[1:]) for part in (added, reader))
             joined = [*reader[:at], *added, *reader[at:]]
-            if not at:  # what a sequence starts from stays at its start
-                joined[0] = joined[0]._replace(presets=(*reader[0].presets, *joined[0].presets))
-                joined[len(added)] = joined[len(added)]._replace(presets=())
+            joined[0] = joined[0]._replace(presets=opening)
             shift = len(added) * NESTED_POSITIONS
             moved = {key._replace(position=key.position + shift * (key.position >= run.position)) for key in pins}
             yield tuple(joined), frozenset(moved)

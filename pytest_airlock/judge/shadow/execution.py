@@ -10,14 +10,13 @@ from pytest_airlock.judge.shadow.layout import pointer_offsets
 from pytest_airlock.judge.shadow.machine import BLOCK_SECONDS, LONG_RUN_BLOCKS, TRANSACTION_GAS, Machine
 from pytest_airlock.judge.shadow.terms import Input, Source, Term, Value, concrete, sources_of
 from pytest_airlock.judge.shadow.transaction import Clock, Message, Site, Trace, Tx
-from pytest_airlock.judge.shadow.world import CODE, ETHER, PUPPET_CODE, TRANSIENT, Cell, State
+from pytest_airlock.judge.shadow.world import CODE, ETHER, LONGEST_PREIMAGE, PUPPET_CODE, TRANSIENT, Cell, State
 from pytest_airlock.judge.standards import TRANSFER, TRANSFER_FROM
 
 _Checkpoint = tuple[State, int, int, int, int]
 _DEEPEST_CALL = 40
 LOOP_LIMIT = 400
 _FORCED_GAS = 1_000_000  # a forced jump can make any loop endless
-_LONGEST_HASH_TRACED = 2048
 
 
 def execute(
@@ -123,7 +122,7 @@ class Execution:
         if ("hash", data) in self.given:
             digest = self.given["hash", data]
             self.trace.forced.append(("hash", frame.site(offset)))
-        words = memory.words(start, min(size, _LONGEST_HASH_TRACED))
+        words = memory.words(start, min(size, LONGEST_PREIMAGE))
         sources = Source.HASH
         for word in words:
             sources |= sources_of(word)

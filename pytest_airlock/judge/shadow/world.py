@@ -28,7 +28,7 @@ _HASHES: dict[str, Callable[[bytes], bytes]] = {
     "ripemd160": lambda data: RIPEMD160.new(data).digest(),
 }
 _METHODS = {ETHER: "eth_getBalance", CODE: "eth_getCode", NONCE: "eth_getTransactionCount"}
-_LONGEST_PREIMAGE_KEPT = 2048
+LONGEST_PREIMAGE = 2048
 _BATCH = 500
 _Result = TypeVar("_Result")
 
@@ -57,7 +57,7 @@ class Head:
         digest = self._hashes.get((algorithm, data))
         if digest is None:
             digest = int.from_bytes(_HASHES[algorithm](data))
-            if len(data) <= _LONGEST_PREIMAGE_KEPT:
+            if len(data) <= LONGEST_PREIMAGE:
                 self._hashes[algorithm, data], self.preimages[digest] = digest, data
                 nested = (int.from_bytes(data[at : at + 32]) >> 8 for at in range(0, len(data), 32))
                 if any(secret in data for secret in self._invented) or not self._untouched.isdisjoint(nested):

@@ -13,7 +13,7 @@ def key_returned(trace: Trace) -> Value | None:
     if not trace.succeeded or len(trace.output.data) != 32 or len(trace.reads) != 1 or trace.steering:
         return None
     is_steady = all(
-        not sources_of(one.condition) & ~_FRAMING or _checks_cleanness(one.condition) for one in trace.branches
+        not sources_of(one.condition) & ~_FRAMING or checks_cleanness(one.condition) for one in trace.branches
     )
     read = trace.reads[0]
     return (
@@ -23,15 +23,15 @@ def key_returned(trace: Trace) -> Value | None:
     )
 
 
-def _checks_cleanness(condition: Value) -> bool:
+def checks_cleanness(condition: Value) -> bool:
     """`word == word & ADDRESS_MASK` or `word >> 160`, as solc and Vyper write them."""
     while isinstance(condition, Term) and condition.op == "ISZERO":
         condition = condition.args[0]
     if not isinstance(condition, Term) or condition.op not in ("EQ", "SUB", "SHR"):
         return False
     if condition.op == "SHR":
-        return bool(condition.args[0] == 160 and condition.args[1].op == "input")
-    return len({id(_unmasked(side)) for side in condition.args}) == 1
+        return condition.args[0] == 160 and isinstance(condition.args[1], Term) and condition.args[1].op == "input"
+    return condition.args[0] is not condition.args[1] and len({id(_unmasked(side)) for side in condition.args}) == 1
 
 
 def _unmasked(value: Value) -> Value:

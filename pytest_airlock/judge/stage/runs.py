@@ -101,6 +101,8 @@ class Stage:
         """Functions in which a revert can itself be the harm."""
         self.planted: list[Cell] = []
         """Entries of mappings that the upgrade itself wrote."""
+        self.meanings: dict[int, dict[int, int]] = {}
+        """Who gained by each signature, the first time that it was used in a given state."""
         self.listener: Callable[[Run], None] = lambda run: None
         self._recent: OrderedDict[tuple[Run | None, Tx], Run] = OrderedDict()
 
