@@ -33,6 +33,7 @@ bench: browser libs
 	$(BIN)/python benchmarks/fixtures/run.py
 	$(BIN)/python -m benchmarks.fixtures.forks
 	$(BIN)/python -m benchmarks.check_speed
+	$(BIN)/python -m benchmarks.interpreter
 	$(BIN)/python -m benchmarks.gate_speed
 	$(BIN)/python -m benchmarks.oracle_speed
 	$(BIN)/python -m benchmarks.war_room

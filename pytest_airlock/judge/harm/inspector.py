@@ -40,7 +40,7 @@ class Inspector:
         for claim in claims_of(run):
             if harm := self._weigh(run, claim) if isinstance(claim, Claim) else claim:
                 yield harm
-        yield from blocked_transfer(run, self.old)
+        yield from blocked_transfer(run, self.old, self._note)
         yield from uncovered_uses(run, self.old, self.policy, self.old_dependencies)
         if run.succeeded and run.other_changes:
             yield from lifted_restriction(run)

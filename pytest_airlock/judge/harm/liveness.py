@@ -1,6 +1,6 @@
 """A holder who could transfer still can, and one who was stopped stays stopped."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from pytest_airlock.chain.primitives import to_address
 from pytest_airlock.judge import standards
@@ -30,7 +30,7 @@ def can_transfer(stage: Stage, holder: int, at: Moment, amount: int = 1) -> bool
     return trace.succeeded and standards.returned_true(bytes(trace.output.data))
 
 
-def blocked_transfer(run: Run, old: OldCode) -> Iterator[Harm]:
+def blocked_transfer(run: Run, old: OldCode, note: Callable[[Run, str], None]) -> Iterator[Harm]:
     asked = request_of(run)
     if run.selector not in (standards.TRANSFER, standards.TRANSFER_FROM) or asked is None:
         return
@@ -38,7 +38,11 @@ def blocked_transfer(run: Run, old: OldCode) -> Iterator[Harm]:
         yield from _ignored_restriction(run, asked, old)
     elif _is_sensible(run, asked) and not _fails_on_a_gap(run) and _went_through(old.twin(run)):
         causes = standing_of(run).warrants
-        if not any(_is_deliberate(cause, run, asked, old) for cause in causes):
+        deliberate = [cause.run for cause in causes if _is_deliberate(cause, run, asked, old)]
+        for order in deliberate:
+            if order in _orders_before(run) and order.selector not in old.stage.selectors:
+                note(order, "lets a role stop transfers")
+        if not deliberate:
             summary = f"{to_address(asked.owner)} cannot transfer {asked.amount}, which the old code allows"
             yield Harm(Rule.TRANSFER_LIVENESS, summary, causes[-1].run if causes else None)
 

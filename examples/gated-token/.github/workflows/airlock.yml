@@ -20,7 +20,10 @@ jobs:
           path: ~/.cache/pytest-airlock
           key: airlock-${{ hashFiles('foundry.toml') }}
       - run: npm install
-      - run: pip install pytest-airlock
+      # pytest-airlock is not on PyPI. Set this repository variable to the git URL of your copy.
+      - run: pip install "git+$SOURCE"
+        env:
+          SOURCE: ${{ vars.AIRLOCK_GIT_URL }}
       - run: pytest airlock.yaml --airlock-markdown "$GITHUB_STEP_SUMMARY" --airlock-replays replays
         env:
           RPC_URL: ${{ secrets.RPC_URL }}
