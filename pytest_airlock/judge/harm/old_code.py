@@ -1,6 +1,7 @@
 """What the old implementation lets the same people do, which is what a role's deeds are held to."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cached_property
 
 from pytest_airlock.judge import standards
@@ -14,7 +15,7 @@ from pytest_airlock.judge.search.calldata import substituted, words_of
 from pytest_airlock.judge.search.explorer import Explorer
 from pytest_airlock.judge.search.funding import set_view
 from pytest_airlock.judge.search.pursuit import Pursuit
-from pytest_airlock.judge.shadow.evaluation import Evaluation, cell_input
+from pytest_airlock.judge.shadow.evaluation import Evaluation, TooDeep, cell_input
 from pytest_airlock.judge.shadow.execution import opening_state
 from pytest_airlock.judge.shadow.terms import Input, Value, concrete
 from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS, Preset, Tx
@@ -172,7 +173,9 @@ class OldCode:
     def _passes(self, account: int, state: State) -> list[bool]:
         assignment = {cell_input(cell): concrete(value) for cell, value in state.items()}
         evaluation = Evaluation(self.stage.machine.world, state, {**assignment, Input(0, "caller"): account})
-        return [bool(evaluation.of(guard)) for guard in self._guards]
+        with suppress(TooDeep):
+            return [bool(evaluation.of(guard)) for guard in self._guards]
+        return []
 
 
 def _senders(recipe: Run) -> frozenset[int]:

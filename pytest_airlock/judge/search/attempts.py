@@ -3,7 +3,7 @@
 from itertools import islice
 
 from pytest_airlock.judge.search.agenda import Agenda, Phase
-from pytest_airlock.judge.search.calldata import assigned, word_at
+from pytest_airlock.judge.search.calldata import assigned, pinned, word_at
 from pytest_airlock.judge.search.funding import funded_for
 from pytest_airlock.judge.search.goals import Goal, Keep, Reach
 from pytest_airlock.judge.search.pseudo import hidden_branches
@@ -43,7 +43,7 @@ class Attempts:
             ]
             if actors or not self.is_done(goal):
                 self._name_accounts(run, branch, solution)
-                attempt = (goal, run, assigned(self._stage, run.txs, solution), frozenset(solution))
+                attempt = (goal, run, assigned(self._stage, run.txs, solution), pinned(run.txs, solution))
                 if actors and sources_of(branch.condition) >> Source.KEYED and not is_fatal(site, not taken):
                     # This may be a state that anybody can get into, and then real accounts add nothing to search.
                     self._agenda.add(Phase.PATH, run, self.reach_for, *attempt)

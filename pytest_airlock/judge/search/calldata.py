@@ -113,6 +113,11 @@ def tx_at(txs: Sequence[Tx], position: int) -> Tx:
     return txs[index].nested[nested - 1] if nested else txs[index]
 
 
+def pinned(txs: Sequence[Tx], solution: Assignment) -> frozenset[Input]:
+    """What later steering has to leave alone. A word of `bytes` may hold several fields, so it stays free."""
+    return frozenset(key for key in solution if not ((word := word_at(txs, key)) and word.kind == CONTENT))
+
+
 def words_of(txs: Sequence[Tx]) -> frozenset[Input]:
     """Every argument word, for pinning transactions that are not to be changed."""
     return frozenset(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from pytest_airlock.judge.search.calldata import bounds_of
-from pytest_airlock.judge.shadow.evaluation import Assignment
+from pytest_airlock.judge.shadow.evaluation import DEEPEST_TERM, Assignment
 from pytest_airlock.judge.shadow.terms import Input, Source, Term, Value, inputs_of, sources_of
 from pytest_airlock.judge.shadow.transaction import Branch
 from pytest_airlock.judge.shadow.world import Cell
@@ -33,7 +33,7 @@ def solve_exactly(
     try:
         for _, taken, condition in (*_related(earlier, branch), branch._replace(taken=not branch.taken)):
             solver.add((translation.of(condition) != 0) == taken)
-    except (_TooLarge, RecursionError):
+    except _TooLarge:
         return None
     for key, variable in translation.variables.items():
         low, high = bounds_of(run.stage, run.txs, key)
@@ -61,15 +61,18 @@ class _Translation:
         self._z3, self._is_writable = z3, is_writable
         self.context = z3.Context()
         self.variables: dict[Input, Any] = {}
+        self._depth = 0
         self._done: dict[int, Any] = {}
 
     def of(self, term: Value) -> Any:
         if not isinstance(term, Term):
             return self._z3.BitVecVal(term, 256, self.context)
         if id(term) not in self._done:
-            if len(self._done) > _MOST_TERMS:
+            if len(self._done) > _MOST_TERMS or self._depth > DEEPEST_TERM:
                 raise _TooLarge
+            self._depth += 1
             self._done[id(term)] = self._translate(term)
+            self._depth -= 1
         return self._done[id(term)]
 
     def _translate(self, term: Term) -> Any:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.search.inversion import Inversion
-from pytest_airlock.judge.shadow.evaluation import Evaluation
+from pytest_airlock.judge.search.solver import Solver
 from pytest_airlock.judge.shadow.execution import execute, lasting
-from pytest_airlock.judge.shadow.terms import Source, Value, concrete, sources_of
+from pytest_airlock.judge.shadow.terms import Value, concrete
 from pytest_airlock.judge.shadow.transaction import Preset, Tx
 from pytest_airlock.judge.shadow.world import Cell, State
 from pytest_airlock.judge.stage.ledger import Moment
@@ -29,16 +29,9 @@ def set_view(stage: Stage, state: State, view: bytes, value: int) -> State | Non
 
 def cell_values(run: Run, condition: Value, wanted: bool, is_settable: Callable[[Cell], bool]) -> Iterator[State]:
     """Storage under which `condition` would go the wanted way."""
-    if sources_of(condition) & Source.STORAGE:
-        try:
-            for proposal in Inversion(run.stage, is_settable=is_settable).truth(condition, wanted):
-                if (
-                    proposal
-                    and bool(Evaluation(run.stage.machine.world, run.before.state, proposal).of(condition)) == wanted
-                ):
-                    yield {key.which: word for key, word in proposal.items()}  # type: ignore[misc]
-        except RecursionError:
-            return
+    for proposal in Inversion(run.stage, is_settable=is_settable).truth(condition, wanted):
+        if proposal and bool(Solver(run).value(condition, proposal)) == wanted:
+            yield {key.which: word for key, word in proposal.items()}  # type: ignore[misc]
 
 
 def funded_for(run: Run, txs: Txs, condition: Value, wanted: bool) -> Iterator[Txs]:

@@ -14,7 +14,7 @@ Proposals = Iterator[Assignment]
 
 SOME_WEI = 10**18
 _MODULUS = FULL + 1
-_MOST_STEPS = 600
+_MOST_STEPS = 300  # this also keeps the recursion within Python's limit
 _COMFORTABLE_SECONDS = 3600
 
 

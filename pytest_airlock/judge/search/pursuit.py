@@ -9,7 +9,7 @@ from itertools import chain, islice
 from pytest_airlock.judge.code.flow import leads_to_revert
 from pytest_airlock.judge.effect import created
 from pytest_airlock.judge.search.bits import bits_written, loads_of, loads_used
-from pytest_airlock.judge.search.calldata import assigned
+from pytest_airlock.judge.search.calldata import assigned, pinned
 from pytest_airlock.judge.search.funding import funded_for
 from pytest_airlock.judge.search.solver import Solver
 from pytest_airlock.judge.search.writers import Pins, Writer, Writers, may_meet, preceded
@@ -110,20 +110,20 @@ class Pursuit:
         solutions = Solver(run, pins).flip(condition, wanted)
         gentle = [one for one in solutions if all(one.values()) and all(key.field != "caller" for key in one)]
         for solution in gentle[:2]:
-            yield assigned(self.stage, txs, solution), pins.union(solution)
+            yield assigned(self.stage, txs, solution), pins | pinned(txs, solution)
         for funded in funded_for(run, txs, condition, wanted):
             yield funded, pins
         others = [one for one in solutions if one not in gentle[:2]]
         for solution in others:
             if all(solution.values()):
-                yield assigned(self.stage, txs, solution), pins.union(solution)
+                yield assigned(self.stage, txs, solution), pins | pinned(txs, solution)
         # The explorer itself tries each writer before the branch aimed at. Only a second one is added here.
         is_aim = self.aim is not None and obstacle.site == self.aim.site
         if self.writers and not (is_aim and (is_fatal(obstacle.site, wanted) or not _has_two_settings(run, condition))):
             yield from islice(self._with_writer(run, txs, pins, obstacle, self.writers), breadth // 2)
         for solution in others:
             if not all(solution.values()):
-                yield assigned(self.stage, txs, solution), pins.union(solution)
+                yield assigned(self.stage, txs, solution), pins | pinned(txs, solution)
         if any(name in FORCED for tx in txs for (name, _), _ in tx.given):
             for solution in Solver(run, pins, forcing=True).flip(condition, wanted):
                 yield assigned(self.stage, txs, solution), pins

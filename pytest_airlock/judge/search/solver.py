@@ -7,8 +7,8 @@ from pytest_airlock.judge import standards
 from pytest_airlock.judge.search.bits import loads_of
 from pytest_airlock.judge.search.calldata import is_possible, word_at
 from pytest_airlock.judge.search.inversion import Inversion
-from pytest_airlock.judge.shadow.evaluation import Assignment, Evaluation
-from pytest_airlock.judge.shadow.terms import FULL, Input, Source, Term, Value, inputs_of, sources_of, walk
+from pytest_airlock.judge.shadow.evaluation import Assignment, Evaluation, TooDeep
+from pytest_airlock.judge.shadow.terms import FULL, Input, Source, Term, Value, concrete, inputs_of, sources_of, walk
 from pytest_airlock.judge.shadow.transaction import FORCED
 from pytest_airlock.judge.stage.runs import Run
 from pytest_airlock.judge.standards import ADDRESS_MASK
@@ -25,7 +25,11 @@ class Solver:
         self.run, self._stage, self._pins, self._forcing = run, run.stage, pins, forcing
 
     def value(self, term: Value, assignment: Assignment) -> int:
-        return Evaluation(self._stage.machine.world, self.run.before.state, assignment).of(term)
+        """A term that is too deep to work out is taken to stay as it is."""
+        try:
+            return Evaluation(self._stage.machine.world, self.run.before.state, assignment).of(term)
+        except TooDeep:
+            return concrete(term)
 
     def flip(self, condition: Value, wanted: bool) -> list[Assignment]:
         """The least disturbing come first. Each way of doing it appears once, but for each role that can."""
@@ -35,23 +39,17 @@ class Solver:
         def holds(assignment: Assignment) -> bool:
             return bool(self.value(condition, assignment)) == wanted
 
-        try:
-            found = self._checked(self._inversion().truth(condition, wanted), holds)
-            is_poor = not any(all(solution.values()) for solution in found)
-            if not self._forcing and (is_poor or sources_of(condition) >> Source.KEYED & Source.ACTOR):
-                found += self._guesses(condition, holds)
-        except RecursionError:
-            return []
+        found = self._checked(self._inversion().truth(condition, wanted), holds)
+        is_poor = not any(all(solution.values()) for solution in found)
+        if not self._forcing and (is_poor or sources_of(condition) >> Source.KEYED & Source.ACTOR):
+            found += self._guesses(condition, holds)
         return sorted(found, key=_disturbance)
 
     def equate(self, term: Value, value: int, mask: int = FULL) -> list[Assignment]:
         def holds(assignment: Assignment) -> bool:
             return not (self.value(term, assignment) ^ value) & mask
 
-        try:
-            return sorted(self._checked(self._inversion().bits(term, value, mask), holds), key=_disturbance)
-        except RecursionError:
-            return []
+        return sorted(self._checked(self._inversion().bits(term, value, mask), holds), key=_disturbance)
 
     def _inversion(self) -> Inversion:
         return Inversion(self._stage, self._pins, forcing=self._forcing)

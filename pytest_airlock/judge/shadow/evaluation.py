@@ -25,6 +25,13 @@ _SOURCES = {
 }
 
 
+DEEPEST_TERM = 150
+
+
+class TooDeep(Exception):
+    """A long loop built this term. Python's own limit would do, but other libraries change it."""
+
+
 def cell_input(cell: Cell) -> Input:
     """A storage cell's value before the sequence, as something to solve for."""
     return Input(-1, "cell", cell)
@@ -40,7 +47,7 @@ class Evaluation:
         """`state` is where a load looks when its key has changed."""
         self._world, self._state, self._assignment = world, state, assignment
         self._known: dict[int, int] = {}
-        self._affected = 0
+        self._affected = self._depth = 0
         for one in assignment:
             self._affected |= _SOURCES.get(one.field, Source.CONTEXT)
         self._affected |= self._affected << Source.KEYED
@@ -52,8 +59,11 @@ class Evaluation:
             return term.value
         value = self._known.get(id(term))
         if value is None:
-            compute = ARITHMETIC.get(term.op)
+            if (depth := self._depth) > DEEPEST_TERM:
+                raise TooDeep
+            compute, self._depth = ARITHMETIC.get(term.op), depth + 1
             value = self._known[id(term)] = compute(*map(self.of, term.args)) if compute else self._special(term)
+            self._depth = depth
         return value
 
     def _special(self, term: Term) -> int:
