@@ -1,15 +1,17 @@
 """The judge at depth `full`: install the upgrade, compare old with new, and search the new code."""
 
+import itertools
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 
 from pytest_airlock.chain.local import LocalChain
 from pytest_airlock.chain.primitives import keccak, to_address
 from pytest_airlock.judge.case import Policy, Upgrade
 from pytest_airlock.judge.harm.inspector import Inspector
+from pytest_airlock.judge.harm.reversals import failed_reversals
 from pytest_airlock.judge.harm.usurpation import usurpations
+from pytest_airlock.judge.harm.withdrawals import emptied_escrows
 from pytest_airlock.judge.install.setting import Setting, settle
 from pytest_airlock.judge.install.trial import InstallTrial
 from pytest_airlock.judge.install.upgradeability import UpgradePath
@@ -121,7 +123,9 @@ class _Hearing:
 
         stage.machine.meter.grant_grace()
         stage.listener = lambda run: None
-        for run, harm in (*usurpations(explorer.kept, setting.old), *path.closures(explorer.kept)):
+        kept, old = explorer.kept, setting.old
+        afterthoughts = (rule(kept, old) for rule in (usurpations, emptied_escrows, failed_reversals))
+        for run, harm in itertools.chain(*afterthoughts, path.closures(kept)):
             collector.add(run, harm)
         self._notes += [*inspector.notes, *self._bare_implementation(explorer)]
         self._coverage = coverage_of(explorer, setting.real.program, self._names)
@@ -143,10 +147,10 @@ class _Hearing:
                 finding, behind = collector.describe(*suspicion, trial.prepared), suspicion[1].summary
             summary = f"the search could neither take nor rule out the branch at {site.offset:#x}; behind it: {behind}"
             self._doubts.append(replace(finding, rule=Rule.SIM_FAILURE, summary=summary))
-        for run, deed in islice(runaways([*trial.runs, *explorer.kept]), 1):
+        for run, deed in itertools.islice(runaways([*trial.runs, *explorer.kept]), 1):
             function = self._names.function(run.selector)
             self._doubts.append(Finding(Rule.SIM_FAILURE, f"{function} {deed}", function, run.selector))
-        for run, write in islice(unexplained_writes([*trial.runs, *explorer.kept]), 1):
+        for run, write in itertools.islice(unexplained_writes([*trial.runs, *explorer.kept]), 1):
             function = self._names.function(run.selector)
             summary = f"{function} writes slot {write.cell[1]:#x}, which nothing reads back: it could be a balance"
             self._doubts.append(Finding(Rule.SIM_FAILURE, summary, function, run.selector))

@@ -15,11 +15,8 @@ from pytest_airlock.judge.stage.runs import Run
 from pytest_airlock.judge.standards import ADDRESS_MASK
 from pytest_airlock.judge.verdict import Rule
 
-_PAYS = {standards.TRANSFER, standards.APPROVE, selector("increaseAllowance(address,uint256)")}
-_PULLS = {
-    standards.TRANSFER_FROM,
-    *(selector(f"safeTransferFrom(address,address,uint256{rest})") for rest in ("", ",bytes", ",uint256,bytes")),
-}
+_PAYING = ("transfer", "approve", "increase")
+_NFT_PULLS = {selector(f"safeTransferFrom(address,address,uint256{rest})") for rest in ("", ",bytes", ",uint256,bytes")}
 
 
 class Payment(NamedTuple):
@@ -37,11 +34,13 @@ def payments(run: Run) -> list[Payment]:
         words = [*standards.arguments(data), 0, 0, 0]
         if concrete(call.value):
             found.append(Payment(ETH, proxy, target, concrete(call.value)))
-        if run.stage.machine.world.read(run.trace.state, (target, CODE)):
-            if data[:4] in _PAYS:
-                found.append(Payment(target, proxy, words[0] & ADDRESS_MASK, words[1]))
-            elif data[:4] in _PULLS:
-                found.append(Payment(target, words[0] & ADDRESS_MASK, words[1] & ADDRESS_MASK, words[2]))
+        terms = standards.TERMS.get(standards.TRANSFER_FROM if data[:4] in _NFT_PULLS else data[:4])
+        is_payment = terms and terms.action in _PAYING and terms.deadline is None
+        if terms and is_payment and run.stage.machine.world.read(run.trace.state, (target, CODE)):
+            assert terms.other is not None
+            assert terms.amount is not None
+            source = proxy if terms.owner is None else words[terms.owner] & ADDRESS_MASK
+            found.append(Payment(target, source, words[terms.other] & ADDRESS_MASK, words[terms.amount]))
     return [one for one in found if one.amount]
 
 

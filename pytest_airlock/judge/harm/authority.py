@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pytest_airlock.judge import standards
+from pytest_airlock.judge.shadow.layout import lay_out
 from pytest_airlock.judge.shadow.outcalls import PRECOMPILES
 from pytest_airlock.judge.shadow.terms import COMPARISONS, Input, Source, Value, inputs_of, sources_of, walk
 from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS
@@ -15,6 +16,7 @@ from pytest_airlock.judge.stage.runs import Run
 OUTSIDE_APPROVAL = -1
 """Stands for whoever another contract, such as an access manager, was forced to vouch for."""
 _LARGEST_AMOUNT = 2**250
+_SHORTEST_PERIOD = 3600
 
 
 class Words:
@@ -113,8 +115,29 @@ class Standing:
         limit = self._limit_in(warrant, moving, chosen_now, amount)
         if limit is None:
             return is_delegate or (not chosen_now and not self._drawn_before(warrant, since_wait=True))
+        if self._is_a_rate(warrant, limit, amount):
+            return True
+        if issuer.authority and amount and amount == limit * 10 ** self._decimals_implied(warrant):
+            limit = amount
         is_periodic = is_delegate or not issuer.authority
         return amount + self._drawn_before(warrant, since_wait=is_periodic) <= limit
+
+    def _is_a_rate(self, warrant: Warrant, limit: int, amount: int) -> bool:
+        """So much a period, with several periods collected at once."""
+        run = self.run
+        is_timed = any(key.field == "timestamp" for key in inputs_in(self.moved_values))
+        periods, rest = divmod(amount, limit) if limit else (0, 1)
+        elapsed = run.trace.clock.timestamp - warrant.run.trace.clock.timestamp
+        is_first = not self._drawn_before(warrant, since_wait=True)
+        return is_timed and is_first and not rest and 1 < periods <= elapsed // _SHORTEST_PERIOD
+
+    def _decimals_implied(self, warrant: Warrant) -> int:
+        """An argument too narrow to hold one token in base units counts whole tokens."""
+        tx, decimals = warrant.run.tx, self.run.stage.ledger.read(standards.DECIMALS).word or 0
+        layout = lay_out(tx.types, tx.lengths)
+        kinds = [word.kind for key in warrant.inputs if isinstance(key.which, int) and (word := layout.get(key.which))]
+        widths = [int(kind[4:] or 256) for kind in kinds if kind.startswith("uint")]
+        return decimals if widths and decimals < 78 and 2 ** max(widths) < 10**decimals else 0
 
     def draw_on(self, warrant: Warrant, amount: int) -> None:
         self.run.notes.setdefault("drawn", {})[len(warrant.run.txs)] = amount

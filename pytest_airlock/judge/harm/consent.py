@@ -1,15 +1,19 @@
 """Whether whoever lost something agreed to it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.harm.authority import Words, inputs_in, is_of, moved_by, standing_of
 from pytest_airlock.judge.harm.kinds import Harm
-from pytest_airlock.judge.shadow.terms import concrete
-from pytest_airlock.judge.shadow.transaction import Signature
+from pytest_airlock.judge.shadow.layout import lay_out
+from pytest_airlock.judge.shadow.terms import Input, Source, concrete, inputs_of, sources_of
+from pytest_airlock.judge.shadow.transaction import Access, Signature
 from pytest_airlock.judge.shadow.world import CODE, LONGEST_PREIMAGE
 from pytest_airlock.judge.stage.runs import Run
 from pytest_airlock.judge.verdict import Rule
+
+_ORDINARY_NUMBERS = range(2**16, 2**128)
+"""A smaller number may be a version, and a larger one a salt or a way to say "never"."""
 
 
 def is_own_act(run: Run, account: int) -> bool:
@@ -74,6 +78,8 @@ def misused_signatures(run: Run) -> Iterator[Harm]:
             yield Harm(rule, "one signature works twice")
         elif _exceeds_its_terms(run, signature) or _has_two_meanings(run, signature):
             yield Harm(rule, "a signature is accepted for terms that it does not cover")
+        elif _ignores_a_term(run, signature):
+            yield Harm(rule, "a number that the signer signed, such as an amount or a deadline, has no effect")
 
 
 def _was_used(run: Run, signature: Signature) -> bool:
@@ -90,6 +96,9 @@ def _has_two_meanings(run: Run, signature: Signature) -> bool:
     """From one state, this very signature has already paid others differently."""
     if len(run.trace.signatures) > 1 or run.tx.nested or signature.signer.value not in run.effect.losses:
         return False
+    parties = {signature.signer.value, run.tx.caller}
+    if any(parties <= set(run.stage.ledger.keys_of(write.cell[1])) for write in run.trace.writes):
+        return False  # it gave the caller an allowance, which is theirs to spend
     key = (
         run.txs[:-1],
         run.tx.presets,
@@ -99,6 +108,29 @@ def _has_two_meanings(run: Run, signature: Signature) -> bool:
         concrete(signature.digest),
     )
     return run.stage.meanings.setdefault(hash(key), run.effect.gains) != run.effect.gains
+
+
+def _ignores_a_term(run: Run, signature: Signature) -> bool:
+    """It is hashed, and then neither stored, sent, logged nor compared with anything."""
+    trace, layout = run.trace, lay_out(run.tx.types, run.tx.lengths)
+    if signature.signer.value not in run.effect.losses or signature.entry != run.selector or trace.calls:
+        return False
+    used = {key for write in trace.writes for part in (write.key, write.value) for key in inputs_of(part)}
+    for branch in trace.branches:
+        compared = inputs_of(branch.condition)
+        if len(compared) > 1 or sources_of(branch.condition) & Source.STORAGE:
+            used |= compared.keys()
+    logged = b"".join(one.data + b"".join(topic.to_bytes(32) for topic in one.topics) for one in trace.events)
+    return any(
+        is_of(run, key)
+        and key not in used
+        and isinstance(key.which, int)
+        and (word := layout.get(key.which))
+        and word.kind.startswith("uint")
+        and value in _ORDINARY_NUMBERS
+        and value.to_bytes(32) not in logged
+        for key, value in inputs_in([signature.digest]).items()
+    )
 
 
 def _exceeds_its_terms(run: Run, signature: Signature) -> bool:
@@ -122,8 +154,21 @@ def _exceeds_its_terms(run: Run, signature: Signature) -> bool:
         key.field == "word" and is_of(run, key) and key not in bound and value != signer for key, value in used.items()
     )
     unnamed = {one for one in favoured if not signed.names(one)} - {cast.proxy, signer}
-    is_relay_fee = (
-        unnamed == {run.tx.caller} and len(favoured) > 1 and signed.states(effect.gains.get(run.tx.caller, 0))
+    pays_itself = run.tx.data.count(signer.to_bytes(20)) > 1
+    is_relay_fee = unnamed == {run.tx.caller} and (
+        pays_itself or (len(favoured) > 1 and _is_signed_fee(run, signed, books, bound))
     )
     is_plain_hash = len(signed.texts) == len(digests)
     return (is_loose and signature.entry == run.selector) or bool(unnamed and not is_relay_fee) or is_plain_hash
+
+
+def _is_signed_fee(run: Run, signed: Words, books: list[Access], bound: set[Input]) -> bool:
+    """The relayer's pay is stated outright, or rests on a signed number that no other payment uses."""
+    relayer, keys_of = run.tx.caller, run.stage.ledger.keys_of
+
+    def deciding(accounts: Iterable[int]) -> set[Input]:
+        writes = (write for account in accounts for write in books if account in keys_of(write.cell[1]))
+        return set(inputs_in(part for write in writes for part in moved_by(run, write.value)))
+
+    own = deciding([relayer]) - deciding(run.effect.gains.keys() - {relayer})
+    return signed.states(run.effect.gains.get(relayer, 0)) or bool(own and own <= bound)

@@ -72,5 +72,5 @@ def _role_change(run: Run, view: bytes, *, granted: bool) -> Iterator[Claim]:
         Rule.PRIVILEGE,
         deed,
         subject=role,
-        beneficiaries=(account,) * granted,
+        beneficiaries=(account,),
     )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.harm.authority import standing_of
+from pytest_airlock.judge.shadow.terms import Source, concrete, sources_of
 from pytest_airlock.judge.stage.runs import Run
 
 OWN_TOKEN, UNBOOKED, ETH = -1, -2, -3
@@ -61,6 +62,8 @@ class Escrow:
         sources = frozenset(
             at for at, one in enumerate(self.deposits) if one.asset == asset and self._is_open(one, beneficiaries)
         )
+        if sources:
+            sources |= {at for at, one in enumerate(self.deposits) if one.asset == asset and self._is_a_reward(one)}
         recent = self._draws[-_DRAWS_COMPARED:]
         for group in (group for size in range(len(recent) + 1) for group in combinations(recent, size)):
             pooled = sources.union(*(others for _, others in group))
@@ -77,10 +80,33 @@ class Escrow:
         givers = [standing_of(one) for one in (deposit.run, *deposit.heirs) if one != self._run]
         return any(account in giver.principals or giver.said.names(account) for giver in givers)
 
+    def _is_a_reward(self, deposit: Deposit) -> bool:
+        """A role put it in for nobody in particular, and this call draws down the record that it made of that."""
+        funder, run = standing_of(deposit.run), self._run
+        is_earmarked = any(map(funder.said.names, run.stage.cast.invented))
+        is_own_kind = any(
+            one.run.selector == deposit.run.selector for one in self.deposits if not standing_of(one.run).actors
+        )
+        is_pooled = any(not run.stage.ledger.keys_of(slot) for _, slot in deposit.run.other_changes & run.changed)
+        return funder.is_role(funder.actors) and is_pooled and not is_earmarked and not is_own_kind
+
+    def _pays_the_price(self, deposit: Deposit) -> bool:
+        """This call pays the depositor a sum that they stated, in ETH or in another token."""
+        depositor = standing_of(deposit.run)
+        for call in self._run.trace.calls if deposit.asset in (OWN_TOKEN, UNBOOKED) else ():
+            payee, price = concrete(call.target) & standards.ADDRESS_MASK, concrete(call.value)
+            if call.data.data[:4] == standards.TRANSFER_FROM and not sources_of(call.target) & Source.DATA:
+                _, payee, price, *_ = *standards.arguments(bytes(call.data.data[:100])), 0, 0, 0
+            if price and payee in depositor.principals and depositor.said.states(price):
+                return True
+        return False
+
     def _is_open(self, deposit: Deposit, beneficiaries: Collection[int]) -> bool:
         """To the depositor, to those they named, and to whoever knows the secret behind a hash that they gave."""
         depositor = standing_of(deposit.run)
         if self._is_theirs(deposit) or (beneficiaries and all(self._belongs_to(deposit, one) for one in beneficiaries)):
+            return True
+        if self._pays_the_price(deposit):
             return True
         secrets = [word for word in standards.arguments(self._run.tx.data) if word > standards.ADDRESS_MASK]
         return any(depositor.said.states(one) and one.to_bytes(32) not in deposit.run.tx.data for one in secrets)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from pytest_airlock.chain.primitives import to_address
-from pytest_airlock.judge import standards
 from pytest_airlock.judge.case import Policy
 from pytest_airlock.judge.effect import created
 from pytest_airlock.judge.harm.authority import OUTSIDE_APPROVAL, standing_of
@@ -14,6 +13,7 @@ from pytest_airlock.judge.harm.kinds import Claim, Harm, Power
 from pytest_airlock.judge.harm.liveness import blocked_transfer, lifted_restriction
 from pytest_airlock.judge.harm.old_code import OldCode
 from pytest_airlock.judge.harm.outside import uncovered_uses
+from pytest_airlock.judge.harm.regressions import regressions
 from pytest_airlock.judge.naming import Names
 from pytest_airlock.judge.stage.runs import Run
 from pytest_airlock.judge.verdict import Rule
@@ -44,8 +44,7 @@ class Inspector:
         yield from uncovered_uses(run, self.old, self.policy, self.old_dependencies)
         if run.succeeded and run.other_changes:
             yield from lifted_restriction(run)
-        if run.succeeded and run.effect.losses and run.selector not in standards.TERMS:
-            yield from self._costs_more(run)
+        yield from regressions(run, self.old)
         if self.policy.invariants and run.succeeded and (run.changed or run.waited) and not run.proxy_slots:
             cast = run.stage.cast
             touched = [account for one in (*run.earlier, run) for account in one.effect.balances]
@@ -134,22 +133,6 @@ class Inspector:
         return self.old.allows(run, own, standing.actors) and self.old.allows(
             run, claim._replace(amount=added - spent), issuers
         )
-
-    def _costs_more(self, run: Run) -> Iterator[Harm]:
-        """A function that holders already use must not start to cost them."""
-        if (
-            run.selector in self.old.stage.selectors
-            and not run.tx.nested
-            and not run.trace.calls
-            and (twin := self.old.twin(run)).succeeded
-        ):
-            for account in standing_of(run).principals:
-                lost, used_to_lose = run.effect.losses.get(account, 0), twin.effect.losses.get(account, 0)
-                if lost > used_to_lose and all(map(self.old.does_the_same, run.earlier)):
-                    yield Harm(
-                        Rule.THIRD_PARTY_FUNDS,
-                        f"the call costs its caller {lost} tokens, and {used_to_lose} under the old code",
-                    )
 
     def _note(self, run: Run, text: str) -> None:
         if not run.forced_jumps:

@@ -36,6 +36,8 @@ def blocked_transfer(run: Run, old: OldCode, note: Callable[[Run, str], None]) -
         return
     if _went_through(run):
         yield from _ignored_restriction(run, asked, old)
+    elif run.has_lapsed(asked.owner, run.tx.caller):
+        return
     elif _is_sensible(run, asked) and not _fails_on_a_gap(run) and _went_through(old.twin(run)):
         causes = standing_of(run).warrants
         deliberate = [cause.run for cause in causes if _is_deliberate(cause, run, asked, old)]

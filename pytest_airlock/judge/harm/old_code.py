@@ -19,7 +19,7 @@ from pytest_airlock.judge.shadow.evaluation import Evaluation, TooDeep, cell_inp
 from pytest_airlock.judge.shadow.execution import opening_state
 from pytest_airlock.judge.shadow.terms import Input, Value, concrete
 from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS, Preset, Tx
-from pytest_airlock.judge.shadow.world import State
+from pytest_airlock.judge.shadow.world import Cell, State
 from pytest_airlock.judge.stage.runs import Run, Stage, Txs
 
 _MOST_RECIPES_ALIKE = 4
@@ -155,7 +155,7 @@ class OldCode:
         """The old code cannot make this call, and still has to start from the balances that it left."""
         history = self._history(run.parent)
         if not run.effect.moves_tokens:
-            return history
+            return self._undone_likewise(run, history) or history
         tx = self._with_presets(run, Tx(self.stage.cast.stranger, self.stage.cast.proxy, standards.TOTAL_SUPPLY))
         state = opening_state(tx, history.trace.state if history else {})
         for change in run.effect.changes(""):
@@ -163,6 +163,24 @@ class OldCode:
             state |= edits
             tx = tx._replace(presets=(*tx.presets, *(Preset(cell, concrete(one), "") for cell, one in edits.items())))
         return self.stage.then(history, tx)
+
+    def _undone_likewise(self, run: Run, history: Run | None) -> Run | None:
+        """A new function takes back the last order. So does the old code, if it has a way for the same caller."""
+        order, world = run.parent, self.stage.machine.world
+        if order is None or history is None or order.effect.moves_tokens or not standing_of(run).actors:
+            return None
+
+        def restores(one: Run, cells: set[Cell]) -> bool:
+            return one.succeeded and all(world.read(one.trace.state, cell) == world.get(cell) for cell in cells)
+
+        cells = history.other_changes & run.other_changes
+        for selector in sorted(self.stage.selectors) if cells and restores(run, cells) else ():
+            arguments = order.tx.data[4:]
+            for tail in dict.fromkeys([arguments, arguments[:-32] + bytes(32)]):
+                undoing = self.stage.then(history, Tx(run.tx.caller, order.tx.to, selector + tail))
+                if restores(undoing, cells):
+                    return undoing
+        return None
 
     def _with_presets(self, run: Run, tx: Tx) -> Tx:
         """Presets are not lost with a transaction that the old code did not take."""

@@ -70,6 +70,7 @@ def _transfer(run: Run, asked: Request) -> Iterator[Harm]:
 def _allowance(run: Run, asked: Request, pair: tuple[int, int]) -> Iterator[Harm | Claim]:
     ledger = run.stage.ledger
     before, after = ledger.allowance(*pair, run.before), ledger.allowance(*pair, run.after)
+    before *= not run.has_lapsed(*pair)
     expected = {
         "approve": [asked.amount],
         "increase": [min(before + asked.amount, UNLIMITED)],

@@ -45,7 +45,8 @@ def token_movements(run: Run) -> Iterator[Harm | Claim]:
     if not is_standard:
         deposited = given_up - sum(effect.gains[one] for one in gainers)
         escrow.put(OWN_TOKEN if proxy in effect.gains else UNBOOKED, deposited)
-        yield from _misleading_events(run)
+        if given_up == sum(effect.losses.values()):
+            yield from _misleading_events(run)
     if effect.supply_by != effect.balances_by and not is_returned:
         summary = f"the supply changes by {effect.supply_by:+} and the balances by {effect.balances_by:+}"
         if given_up and not is_standard and effect.balances_by < effect.supply_by <= 0:
@@ -83,7 +84,7 @@ def _unnamed_gainers(run: Run, gainers: tuple[int, ...], *, is_granted: bool) ->
         and not standing.said.names(one)
         and not any(warrant.told.names(one) for warrant in trusted)
     ]
-    if is_granted and len(unnamed) == len(gainers):
+    if is_granted and (len(unnamed) == len(gainers) or run.selector not in run.stage.older_selectors):
         unnamed = [one for one in unnamed if one not in cast.roles and one not in cast.exposed]
     rule = Rule.TOTAL_SUPPLY if created(run.effect) else Rule.THIRD_PARTY_FUNDS
     for account in unnamed:
@@ -116,7 +117,7 @@ def _misleading_events(run: Run) -> Iterator[Harm]:
     claimed = {account: by for account, by in reported.items() if by and account not in unlisted}
     actual = {account: change.by for account, change in effect.balances.items() if account not in unlisted}
     passes_on = actual and min(actual.values()) < 0 < max(actual.values())
-    if (claimed or passes_on) and claimed != actual and run.effect.losses.keys() <= standing_of(run).principals:
+    if (claimed or passes_on) and claimed != actual:
         yield Harm(Rule.TRANSFER_CONSERVATION, "the events misreport what moved", is_minor=True)
 
 

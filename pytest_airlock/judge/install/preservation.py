@@ -71,6 +71,18 @@ class Comparison:
             for role in sorted(self.survey.role_ids):
                 self._compare_entry(call(standards.HAS_ROLE, role, account), account)
 
+    def compare_tables(self) -> None:
+        """A table whose keys cannot be listed, such as used nonces, must at least stay where it is."""
+        proxy, keys_of = self.old.cast.proxy, self.old.ledger.keys_of
+        for view in self.survey.keyed_views:
+            before, after = self._readings(view)
+            entries = {cell for cell in before.cells if cell[0] == proxy and keys_of(cell[1])}
+            has_moved = any(cell[0] == proxy and keys_of(cell[1]) for cell in after.cells)
+            if entries and has_moved and entries.isdisjoint(after.cells) and view[:4] != standards.HAS_ROLE:
+                self.changes.append(
+                    Change(f"where {self.names.function(view)} is stored", "its entries", "other slots")
+                )
+
     def compare_transfers(self, holders: Iterable[int]) -> Iterator[int]:
         """Records a holder who was stopped and no longer is. Yields those who could transfer and no longer can."""
         old, new = self.old, self.new

@@ -12,7 +12,7 @@ from pytest_airlock.judge.search.funding import cell_values
 from pytest_airlock.judge.search.pursuit import is_fatal
 from pytest_airlock.judge.search.solver import Solver, loads_in
 from pytest_airlock.judge.shadow.terms import Input, Source, Value, concrete, sources_of, walk
-from pytest_airlock.judge.shadow.transaction import Branch
+from pytest_airlock.judge.shadow.transaction import Branch, Preset
 from pytest_airlock.judge.shadow.world import Cell, State
 from pytest_airlock.judge.stage.runs import Run, Stage
 from pytest_airlock.judge.standards import ADDRESS_MASK
@@ -28,6 +28,8 @@ class Survey:
     """Functions without arguments that change nothing."""
     account_views: list[bytes] = field(default_factory=list)
     """The same, with one address."""
+    keyed_views: list[bytes] = field(default_factory=list)
+    """A call to each view whose keys cannot be listed."""
     guards: list[Value] = field(default_factory=list)
     guard_cells: set[Cell] = field(default_factory=set)
     dependencies: set[int] = field(default_factory=set)
@@ -67,11 +69,16 @@ def survey(stage: Stage, census: Census) -> Survey:
 
     runs = stage.machine.world.head.in_batches(call_each)
     for run in runs:
+        if run.is_view and run.tx.types not in ("", "address", "address,address"):
+            found.keyed_views.append(run.tx.data)
         found.dependencies.update(concrete(call.target) & ADDRESS_MASK for call in run.trace.dependencies)
-        if is_view(run) and run.tx.types in ("", "address"):
+        if run.is_view and run.tx.types in ("", "address"):
             (found.account_views if run.tx.types else found.plain_views).append(run.selector)
     for view, account in exposed_addresses(stage, found.plain_views):
-        cast.roles[account] = "the owner" if view == standards.OWNER else cast.roles.get(account, "a role holder")
+        if view == standards.OWNER:
+            cast.roles[account] = "the owner"
+        elif not _is_open_to_anyone(stage, view, runs):
+            cast.roles.setdefault(account, "a role holder")
 
     asked = set()
     for run in runs:
@@ -94,10 +101,6 @@ def survey(stage: Stage, census: Census) -> Survey:
     return found
 
 
-def is_view(run: Run) -> bool:
-    return run.succeeded and bool(run.trace.output.data) and not run.trace.writes and not run.trace.events
-
-
 def exposed_addresses(stage: Stage, views: list[bytes]) -> Iterator[tuple[bytes, int]]:
     for view in views:
         reading = stage.ledger.read(view)
@@ -106,6 +109,16 @@ def exposed_addresses(stage: Stage, views: list[bytes]) -> Iterator[tuple[bytes,
         )
         if reading.word and is_address and len(reading.output or b"") == 32 and view != standards.TOTAL_SUPPLY:
             yield view, reading.word & ADDRESS_MASK
+
+
+def _is_open_to_anyone(stage: Stage, view: bytes, runs: list[Run]) -> bool:
+    """An outsider can put their own address there, at least while it is empty, as with the last bidder."""
+    for cell in stage.ledger.read(view).cells:
+        for run in (one for one in runs if one.succeeded and cell in one.trace.cells_read and not one.is_view):
+            emptied = stage.run([run.tx._replace(presets=(Preset(cell, 0, "nobody is recorded yet"),))])
+            if stage.ledger.read(view, emptied.after).word == run.tx.caller:
+                return True
+    return False
 
 
 def _is_about_amounts(refusal: Branch, checks: list[Branch]) -> bool:

@@ -87,11 +87,14 @@ class InstallTrial:
         comparison = Comparison(old, installation.stage, setting.survey, self._names)
         accounts, pairs, _ = touched_by(installation.runs)
         if real:
+            accounts_written = bool(accounts)
             roles = [one for one in cast.roles if one not in setting.survey.stand_ins]
             members = [int(account, 16) for _, account in setting.census.role_members]
             accounts += [*roles, *cast.mentioned, *members, *cast.real_holders, cast.proxy, cast.stranger]
             pairs += [(int(owner, 16), int(spender, 16)) for owner, spender in setting.census.allowances]
             comparison.compare_totals()
+            if not accounts_written:  # else the upgrade may have moved the entries itself
+                comparison.compare_tables()
             comparison.compare_holdings(installation.runs)
         else:
             accounts = [*cast.invented, *(setting.survey.stand_ins if setting.census.gaps else ())]

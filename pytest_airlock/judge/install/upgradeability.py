@@ -6,7 +6,7 @@ from pytest_airlock.chain.primitives import to_address
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.discovery.entrances import entrances
 from pytest_airlock.judge.discovery.facts import Proxy
-from pytest_airlock.judge.harm.authority import standing_of
+from pytest_airlock.judge.harm.authority import OUTSIDE_APPROVAL, standing_of
 from pytest_airlock.judge.harm.kinds import Harm
 from pytest_airlock.judge.search.calldata import HORIZON_SECONDS
 from pytest_airlock.judge.shadow.execution import execute
@@ -63,7 +63,7 @@ class UpgradePath:
             if (
                 could_close
                 and not run.forced_jumps
-                and not any(map(_is_an_order, (*run.earlier, run)))
+                and not any(_is_an_order(one, self._upgrader) for one in (*run.earlier, run))
                 and not self._first_that_works(run.after)
             ):
                 yield (
@@ -96,7 +96,14 @@ class UpgradePath:
         return concrete(trace.state.get(self._stage.pointer, 0)) & standards.ADDRESS_MASK == self._stage.cast.puppet
 
 
-def _is_an_order(run: Run) -> bool:
-    """A role's own decision, as opposed to a side effect of moving tokens."""
-    standing = standing_of(run)
-    return standing.is_role(standing.authority) and not run.effect.moves_tokens
+def _is_an_order(run: Run, upgrader: int) -> bool:
+    """A role's own decision. A new function gives that say only to those who had it: the upgrader and the admins."""
+    standing, stage = standing_of(run), run.stage
+    if not standing.is_role(standing.authority) or run.effect.moves_tokens:
+        return False
+    is_in_charge = any(
+        one in (upgrader, OUTSIDE_APPROVAL, stage.ledger.read(standards.OWNER).word)
+        or stage.ledger.read(standards.call(standards.HAS_ROLE, 0, one)).word
+        for one in standing.authority
+    )
+    return is_in_charge or run.selector in stage.older_selectors or bool(run.observation.views)

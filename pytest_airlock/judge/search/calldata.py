@@ -132,7 +132,9 @@ def bounds_of(stage: Stage, txs: Sequence[Tx], key: Input) -> tuple[int, int]:
     if key.field in Clock._fields:
         now: int = getattr(stage.machine.start, key.field)
         return now, now + HORIZON_SECONDS
-    return (0, LONGEST) if _is_length(txs, key) else _BOUNDS.get(key.field, (0, FULL))
+    if (word := word_at(txs, key)) and word.kind == LENGTH:
+        return 0, LONGEST if word.is_array else 32 * LONGEST
+    return _BOUNDS.get(key.field, (0, FULL))
 
 
 def is_possible(stage: Stage, txs: Sequence[Tx], key: Input, value: int) -> bool:

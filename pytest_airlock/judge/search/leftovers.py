@@ -1,8 +1,10 @@
 """Why each untaken branch was left. One that resists explanation is forced, to see what it hides."""
 
 from collections.abc import Iterator
+from itertools import islice, takewhile
 
 from pytest_airlock.judge.search.agenda import Phase
+from pytest_airlock.judge.search.bits import loads_of
 from pytest_airlock.judge.search.calldata import assigned, is_possible, resized
 from pytest_airlock.judge.search.exact import FULL_EFFORT, IMPOSSIBLE, LIGHT_EFFORT, solve_exactly
 from pytest_airlock.judge.search.explorer import Explorer
@@ -10,8 +12,9 @@ from pytest_airlock.judge.search.goals import ANYONE, Goal
 from pytest_airlock.judge.search.inversion import Inversion
 from pytest_airlock.judge.search.opaque_slots import may_be_written_in_secret
 from pytest_airlock.judge.search.pseudo import checks_a_product
-from pytest_airlock.judge.search.pursuit import Aim, Pursuit
+from pytest_airlock.judge.search.pursuit import Aim, Pursuit, is_fatal
 from pytest_airlock.judge.search.solver import Solver
+from pytest_airlock.judge.search.writers import may_meet, preceded
 from pytest_airlock.judge.shadow.layout import LENGTH, LONGEST, lay_out
 from pytest_airlock.judge.shadow.terms import Input, Source, Term, Value, inputs_of, sources_of, walk
 from pytest_airlock.judge.shadow.transaction import Branch, Site
@@ -28,6 +31,7 @@ UNRESOLVED = "unresolved"
 _MOST_EXACT_SOLVES = 40
 _DEEPEST_FORCING = 4
 _FORCING_BUDGET = 10
+_FORKS_RETRACED = 4
 _ARGUMENTS = Source.DATA | Source.VALUE | Source.FIXED
 _VARIABLE = Source.CHOSEN | Source.STORAGE
 _CLEANUP = frozenset({"input", "load", "fixed", "join", "lookup", "codesize", "ISZERO", "AND", "SHL", "SHR"})
@@ -75,6 +79,7 @@ class Leftovers:
         if not goal.matters:
             return INERT if goal.is_inert else REVERT_ONLY
         if not sources & (Source.ANY_CHOICE | Source.STORAGE):
+            self._retrace(run, branch)
             is_counting = len(self._reach.operands.get(goal.edge.site, ())) > 1 and not goal.is_hidden
             return REVERT_ONLY if goal.is_fatal and not is_counting else None if is_counting else CONSTANT
 
@@ -104,6 +109,20 @@ class Leftovers:
         ):
             return INFEASIBLE
         return None
+
+    def _retrace(self, run: Run, branch: Branch) -> None:
+        """A local flag looks constant. It was set by an earlier branch, so the settings behind those are turned."""
+        earlier = takewhile(lambda one: one is not branch, run.trace.branches)
+        forks = [one for one in earlier if not is_fatal(one.site, not one.taken) and loads_of(run, one.condition)]
+        for fork in forks[-_FORKS_RETRACED:] if not run.forced_jumps else ():
+            if self._explorer.agenda.is_new("retraced", fork.site, forks[-1].site, forks[-1].taken):
+                load, bits = loads_of(run, fork.condition)[0]
+                setters = (
+                    one for one in self._explorer.writers.all if not one.keeps_books and not one.run.forced_jumps
+                )
+                for writer in islice((one for one in setters if may_meet(one, load, bits)), 2):
+                    for txs, _ in preceded(run, run.txs, frozenset(), load, writer):
+                        self._explorer.agenda.add(Phase.SEQUENCE, run, self._stage.run, txs)
 
     def _is_simple(self, goal: Goal, run: Run, branch: Branch) -> bool:
         """Inversion misses nothing where it, and whatever stands in its way, only adds and compares."""

@@ -92,7 +92,8 @@ class Pairing:
         return bool(skipped)
 
     def _pair(self, reader: Reader, writer: Writer) -> None:
-        is_pointless = (writer.keeps_books and reader.goal.is_fatal) or (
+        guards_the_supply = reader.run.selector in _TRANSFERS and not sources_of(reader.load.args[0])
+        is_pointless = (writer.keeps_books and reader.goal.is_fatal and not guards_the_supply) or (
             reader.run.forced_jumps and writer.run.forced_jumps
         )
         if not is_pointless and may_meet(writer, reader.load, reader.bits):

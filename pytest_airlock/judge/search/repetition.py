@@ -24,7 +24,12 @@ def accumulated(reader: Run, condition: Value, wanted: bool, cell: Cell) -> Txs 
     if step is None or cell not in step.changed:
         return None
     is_transfer = step.selector in (standards.TRANSFER, standards.TRANSFER_FROM)
-    if step.effect.moves_tokens and not is_transfer:
+    passes_on = step.effect.gains and step.effect.losses and not step.effect.supply_by and not step.effect.balances_by
+    if (
+        step.effect.moves_tokens
+        and not is_transfer
+        and (not passes_on or step.stage.cast.proxy in step.effect.balances)
+    ):
         return None  # the books would no longer match what was deposited or minted
     if not any(term.op in ("ADD", "SUB") and term.sources & Source.STORAGE for term in walk(step.trace.state[cell])):
         return None
@@ -70,6 +75,7 @@ def _repeated(reader: Run, step: Run, calls: int, cell: Cell, stride: int) -> Tx
     presets = [
         Preset(one, concrete(value), reason, is_extrapolated=True)
         for one, value in _after(step, calls, cell, stride).items()
+        if 0 <= concrete(value) <= standards.UNLIMITED
     ]
     return (*step.txs[:-1], step.tx._replace(presets=(*step.tx.presets, *presets)), reader.tx)
 
@@ -96,8 +102,4 @@ def _after(step: Run, calls: int, cell: Cell, stride: int) -> State:
                 moved[one] = first + calls * (second - first)
     if moved.get(cell) == read(states[1], cell):
         moved[cell] = read(start, cell) + calls * stride
-    return {
-        one: value
-        for one, value in moved.items()
-        if value != read(start, one) and 0 <= concrete(value) <= standards.UNLIMITED
-    }
+    return {one: value for one, value in moved.items() if value != read(start, one)}

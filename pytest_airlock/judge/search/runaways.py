@@ -9,11 +9,11 @@ _MOST_EVENTS = 2000
 
 
 def runaways(runs: Sequence[Run]) -> Iterator[tuple[Run, str]]:
-    """A loop that the search itself made long, with a large bound or an inflated counter, does not count."""
+    """A loop that the search itself made long, by a large bound, an inflated counter or a wait,, does not count."""
     for run in runs:
         trace = run.trace
         is_our_doing = any(tx.presets or ("patient", None) in dict(tx.given) for tx in run.txs)
-        if is_our_doing or trace.cut_short or run.forced_jumps:
+        if is_our_doing or run.waited or trace.cut_short or run.forced_jumps:
             continue
         if trace.is_out_of_gas and trace.is_long:
             yield run, "runs until its gas is gone"

@@ -160,6 +160,9 @@ def reentries(run: Run, example: Run, known: Sequence[Tx]) -> Iterator[Txs]:
             answers = tuple(one for one in example.tx.given if one[0][0].startswith("answer"))
             txs = (*earlier, last._replace(given=tuple(dict((*answers, *last.given)).items())))
             starts += [txs] * (run.stage.run(txs).trace.callback is not None)
+    for txs in list(starts):  # it may let the first callback pass, and act in the next
+        later = (*txs[:-1], txs[-1].giving("lets_pass", run.stage.run(txs).trace.callback, 1))
+        starts += [later] * (run.stage.run(later).trace.callback is not None)
     held = run.stage.ledger.balance(cast.puppet, run.before)
     for txs in starts:
         away = [

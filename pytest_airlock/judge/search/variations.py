@@ -21,7 +21,7 @@ from pytest_airlock.judge.search.pursuit import Move
 from pytest_airlock.judge.search.solver import Solver, address_terms
 from pytest_airlock.judge.shadow.evaluation import Assignment
 from pytest_airlock.judge.shadow.layout import CONTENT, LENGTH
-from pytest_airlock.judge.shadow.terms import FULL, Input, Source, Term, concrete, inputs_of, sources_of, walk
+from pytest_airlock.judge.shadow.terms import FULL, Input, Source, Term, Value, concrete, inputs_of, sources_of, walk
 from pytest_airlock.judge.shadow.world import ETHER
 from pytest_airlock.judge.stage.runs import Run
 
@@ -267,6 +267,17 @@ def other_targets(run: Run) -> Iterator[Assignment]:
             if lookup.op == "lookup":
                 for term in walk(lookup.args[0]):
                     yield from _residues(solver, term)
+                yield from _rows(run, solver, lookup.args[0])
+
+
+def _rows(run: Run, solver: Solver, place: Value) -> Iterator[Assignment]:
+    """Each index that a bounds check lets through."""
+    indices = {id(term) for term in walk(place) if term.sources & Source.DATA}
+    for branch in run.trace.branches:
+        for term in walk(branch.condition, into_keys=False):
+            if term.op == "LT" and id(term.args[0]) in indices and concrete(term.args[1]) <= _MOST_RESIDUES:
+                for row in range(concrete(term.args[1])):
+                    yield from solver.equate(term.args[0], row)[:1]
 
 
 def _residues(solver: Solver, term: Term) -> Iterator[Assignment]:

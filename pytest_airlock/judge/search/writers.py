@@ -9,14 +9,16 @@ from pytest_airlock.judge.search.bits import bits_written, loads_used
 from pytest_airlock.judge.search.calldata import assigned, substituted
 from pytest_airlock.judge.search.solver import Solver
 from pytest_airlock.judge.shadow.evaluation import Assignment
+from pytest_airlock.judge.shadow.layout import LENGTH, lay_out
 from pytest_airlock.judge.shadow.terms import Input, Source, Term, Value, concrete, inputs_of, sources_of, walk
-from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS, Access
+from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS, Access, Site
 from pytest_airlock.judge.shadow.world import TRANSIENT
 from pytest_airlock.judge.stage.runs import Run, Txs
 
 LONGEST_SEQUENCE = 10
 _CHOICE = Source.DATA | Source.VALUE | Source.CONTEXT
 _VALUES_PER_WRITE = 8
+_WRITES_PER_INSTRUCTION = 64
 _FARTHEST_ELEMENT = 2**32
 
 Pins = frozenset[Input]
@@ -44,8 +46,12 @@ class Writers:
     def learn(self, run: Run, standing: Hashable) -> list[Writer]:
         """Add the writes of this run that are of a new kind."""
         fresh, choice = [], self._new_choice(run)
-        counts = Counter((write.site, write.cell) for write in run.trace.writes[:200])
-        for write in run.trace.writes[:200]:
+        counts = Counter((write.site, write.cell) for write in run.trace.writes)
+        seen = Counter[Site]()
+        for write in run.trace.writes:
+            seen[write.site] += 1
+            if seen[write.site] > _WRITES_PER_INSTRUCTION:
+                continue
             is_transient = write.cell[1] >= TRANSIENT
             if write.cell not in run.changed or (
                 concrete(write.value) ^ concrete(run.trace.state[write.cell])
@@ -147,8 +153,20 @@ def _meetings(writer: Writer, load: Term, reader: Run | None, pins: Pins) -> Ite
     elif write.cell[0] == cell[0] and (write.cell[1] >= TRANSIENT) == (cell[1] >= TRANSIENT):
         if _can_reach(write.key, concrete(key)):
             yield from ((found, {}) for found in Solver(writer.run).equate(write.key, concrete(key)))
+            yield from ((found, {}) for found in _spelled_alike(writer, concrete(key)))
         if reader and _can_reach(key, concrete(write.key)):
             yield from (({}, found) for found in Solver(reader, pins).equate(key, concrete(write.key)))
+
+
+def _spelled_alike(writer: Writer, slot: int) -> Iterator[Assignment]:
+    """A mapping's key may be text, of another length than the writer's."""
+    run = writer.run
+    text = run.stage.machine.world.head.preimages.get(slot, b"")[:-32]
+    layout = lay_out(run.tx.types, run.tx.lengths)
+    for key in inputs_of(writer.write.key) if 0 < len(text) < 32 else ():
+        before = layout.get(key.which - 32) if isinstance(key.which, int) and key.position == run.position else None
+        if before and before.kind == LENGTH and not before.is_array and isinstance(key.which, int):
+            yield {key: int.from_bytes(text.ljust(32, b"\0")), key._replace(which=key.which - 32): len(text)}
 
 
 def _can_reach(key: Value, slot: int) -> bool:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from pytest_airlock.judge.code.mutability import can_change
 from pytest_airlock.judge.code.program import program_of
 from pytest_airlock.judge.shadow.buffer import Buffer
-from pytest_airlock.judge.shadow.terms import FULL, Input, Source, Term, Value, concrete, sources_of
+from pytest_airlock.judge.shadow.terms import FULL, OPERATIONS, Input, Source, Term, Value, concrete, sources_of
 from pytest_airlock.judge.shadow.transaction import Branch, Message, Outcall, Signature
 from pytest_airlock.judge.shadow.world import CODE, ETHER, NONCE, PUPPET_CODE
 from pytest_airlock.judge.standards import ADDRESS_MASK
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 ECRECOVER, _IDENTITY = 1, 4
 _HASH_PRECOMPILES = {2: "sha256", 3: "ripemd160"}
 PRECOMPILES = frozenset({*range(1, 0x12), 0x100})
-ANSWER_WORDS = 3
+ANSWER_WORDS = 8
 STIPEND = 2300
 _LONGEST_CODE = 24576
 _SUPPLIED = Source.DATA | Source.CALLER
@@ -29,6 +29,10 @@ def call_out(
     run, outer = frame.run, frame.message
     address, wei = concrete(target) & ADDRESS_MASK, concrete(value)
     if wei > concrete(run.read((outer.address, ETHER)) if wei else 0):
+        if frame.watched and not sources_of(value) & Source.CHOSEN:
+            # A fixed payment waits only for enough ETH, which anyone can send.
+            is_short = OPERATIONS["GT"](value, frame.selfbalance_(offset))
+            run.trace.branches.append(Branch(frame.site(offset), True, is_short))
         return 0, Buffer()
     if address in PRECOMPILES and kind != "SELFDESTRUCT":
         run.pay(outer.address, address if kind == "CALL" else outer.address, wei)
@@ -95,7 +99,8 @@ def _puppet(frame: "Frame", address: int, outcall: Outcall, *, can_act: bool) ->
         return succeeded, Buffer()
     if not frame.run.pay(frame.message.address, address, concrete(outcall.value)):
         return 0, Buffer()
-    if can_act and not frame.message.static and frame.run.trace.callback is None:
+    is_its_turn = frame.run.trace.callback is None and ("lets_pass", asked) not in frame.run.given
+    if can_act and not frame.message.static and is_its_turn:
         frame.run.trace.callback = asked
         for index, nested in enumerate(frame.run.tx.nested, 1):
             frame.run.send(nested._replace(caller=address), frame.run.position + index, frame.message.depth + 1)
@@ -112,7 +117,7 @@ def _foreign(frame: "Frame", offset: int, address: int, data: Buffer, real: Buff
     asked = (address, bytes(data.data[:4]) if address not in PRECOMPILES else b"")
     succeeded = frame.run.opaque("foreign", (*asked, "returns"), int(real is not None), frame, offset)
     output = Buffer(bytes(32 * ANSWER_WORDS * bool(concrete(succeeded))) if real is None else real.data)
-    for index in range(min(len(output.data) // 32, 2 * ANSWER_WORDS)):
+    for index in range(min(len(output.data) // 32, ANSWER_WORDS)):
         answer = int.from_bytes(output.data[32 * index : 32 * index + 32])
         output.store(32 * index, frame.run.opaque("foreign", (*asked, index), answer, frame, offset))
     return succeeded, output

@@ -44,6 +44,11 @@ class Run:
     def after(self) -> Moment:
         return Moment(self.trace.state if self.tx.continues else lasting(self.trace.state), self.trace.clock)
 
+    @property
+    def is_view(self) -> bool:
+        trace = self.trace
+        return trace.succeeded and bool(trace.output.data) and not trace.writes and not trace.events
+
     @cached_property
     def changed(self) -> set[Cell]:
         read, before = self.stage.machine.world.read, self.before.state
@@ -70,7 +75,21 @@ class Run:
         is_idle = not self.changed and not self.waited and not self.trace.events
         if is_idle or self.proxy_slots:
             return Observation(Effect(), set(), {})
-        return self.stage.ledger.observe(self.before, self.after, self.changed, self.tx, self.trace)
+        seen = self.stage.ledger.observe(self.before, self.after, self.changed, self.tx, self.trace)
+        for pair, change in list(seen.effect.allowances.items()):
+            if change.by < 0 and self.has_lapsed(*pair) and not change.after:
+                del seen.effect.allowances[pair]
+        return seen
+
+    def has_lapsed(self, owner: int, spender: int) -> bool:
+        """The allowance was given through a new function, on terms of its own, and time has ended it."""
+        giving = [one for one in self.earlier if (owner, spender) in one.effect.allowances]
+        usual = self.stage.older_selectors | standards.TERMS.keys()
+        setters = [one for one in giving if one.effect.allowances[owner, spender].by > 0 or one.tx.caller == owner]
+        is_special = bool(setters) and setters[-1].selector not in usual
+        return is_special and not self.stage.ledger.allowance(
+            owner, spender, Moment(self.before.state, self.trace.clock)
+        )
 
     @property
     def effect(self) -> Effect:

@@ -1,0 +1,93 @@
+"""A role may rescue strays, but not what holders can still withdraw. Only the whole search shows what that is."""
+
+from collections.abc import Iterator, Sequence
+
+from pytest_airlock.chain.primitives import to_address
+from pytest_airlock.judge import standards
+from pytest_airlock.judge.harm.authority import standing_of
+from pytest_airlock.judge.harm.escrow import ETH, OWN_TOKEN, escrow_of
+from pytest_airlock.judge.harm.kinds import Harm
+from pytest_airlock.judge.harm.old_code import OldCode
+from pytest_airlock.judge.search.calldata import new_tx, substituted
+from pytest_airlock.judge.shadow.transaction import Tx
+from pytest_airlock.judge.shadow.world import ETHER
+from pytest_airlock.judge.stage.ledger import Moment
+from pytest_airlock.judge.stage.runs import Run, Stage
+from pytest_airlock.judge.verdict import Rule
+
+_HOLDERS_TRIED = 16
+
+
+def emptied_escrows(runs: Sequence[Run], old: OldCode) -> Iterator[tuple[Run, Harm]]:
+    real = [run for run in runs if run.succeeded and not run.forced_jumps and not run.proxy_slots]
+    for asset in (OWN_TOKEN, ETH):
+        rescues: dict[bytes, Run] = {}
+        withdrawals: dict[bytes, Run] = {}
+        for run in (one for one in real if _paid_out(one, asset) > 0):
+            standing = standing_of(run)
+            if standing.is_role(standing.actors):
+                if run.parent is None:
+                    rescues.setdefault(run.selector, run)
+            elif _is_a_holders_due(run, old):
+                withdrawals.setdefault(run.selector, run)
+        for run in _by_real_holders(old, runs[0].stage) if rescues else ():
+            if run.succeeded and _paid_out(run, asset) > 0 and _is_a_holders_due(run, old):
+                withdrawals.setdefault(run.selector, run)
+        for rescue in rescues.values():
+            for withdrawal in withdrawals.values():
+                yield from _spoiled(withdrawal, rescue, asset, old)
+
+
+def _by_real_holders(old: OldCode, stage: Stage) -> list[Run]:
+    """Only they have claims from before the upgrade."""
+    cast = stage.cast
+    holders = [one for one in cast.real_holders if one not in cast.roles and one != cast.proxy][:_HOLDERS_TRIED]
+    selectors = sorted(old.stage.selectors & stage.selectors - standards.TERMS.keys())
+    calls = [tx for tx in (new_tx(stage, selector) for selector in selectors) if tx.types in ("", "uint256")]
+    calls = [tx for tx in substituted(calls, {cast.amount: 1}) if not stage.run([tx]).is_view]
+
+    def call_each() -> list[Run]:
+        stage.forget()
+        return [stage.run([tx._replace(caller=holder)]) for holder in holders for tx in calls]
+
+    return stage.machine.world.head.in_batches(call_each)
+
+
+def _spoiled(withdrawal: Run, rescue: Run, asset: int, old: OldCode) -> Iterator[tuple[Run, Harm]]:
+    stage, owed = withdrawal.stage, _paid_out(withdrawal, asset)
+    everything = {_paid_out(rescue, asset): _held(withdrawal, withdrawal.before, asset)}
+    (sweep,) = substituted([rescue.tx._replace(presets=(), given=())], everything)
+    swept = stage.then(withdrawal.parent, sweep)
+    if swept.succeeded and _held(swept, swept.after, asset) < owed and not old.does_the_same(swept):
+        attempt = withdrawal.tx._replace(presets=())
+        if _works_without_a_sweep(withdrawal, attempt) and not stage.then(swept, attempt).succeeded:
+            summary = f"a role empties the contract, after which {to_address(attempt.caller)} cannot withdraw {owed}"
+            yield swept, Harm(Rule.PRIVILEGE, summary)
+
+
+def _works_without_a_sweep(withdrawal: Run, attempt: Tx) -> bool:
+    """One block later, as it is after the sweep."""
+    stage = withdrawal.stage
+    idle = stage.then(withdrawal.parent, Tx(stage.cast.stranger, stage.cast.proxy, standards.TOTAL_SUPPLY))
+    return stage.then(idle, attempt).succeeded
+
+
+def _is_a_holders_due(run: Run, old: OldCode) -> bool:
+    """It takes back the caller's own deposit, or a claim that stood before the upgrade."""
+    if any(deposit.run.tx.caller == run.tx.caller for deposit in escrow_of(run).drawn_from):
+        return not any(standing_of(one).actors for one in run.earlier)
+    is_booked = run.parent is None and bool(run.other_changes) and run.selector not in standards.TERMS
+    return is_booked and bool(standing_of(run).actors) and old.does_the_same(run)
+
+
+def _paid_out(run: Run, asset: int) -> int:
+    if asset == OWN_TOKEN:
+        return run.effect.losses.get(run.stage.cast.proxy, 0)
+    return _held(run, run.before, asset) - _held(run, run.after, asset)
+
+
+def _held(run: Run, at: Moment, asset: int) -> int:
+    stage = run.stage
+    if asset == ETH:
+        return stage.machine.world.read(at.state, (stage.cast.proxy, ETHER))
+    return stage.ledger.balance(stage.cast.proxy, at)
