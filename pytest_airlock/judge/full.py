@@ -116,7 +116,11 @@ class _Hearing:
         stage.forget()
         stage.ledger.watches_everything = bool(self._policy.invariants)
         explorer = Explorer(stage, inspect)
-        for txs in [*((tx,) for tx in path.trials if tx.to == stage.cast.proxy), *trial.stuck_transfers]:
+        for txs in [
+            *((tx,) for tx in path.trials if tx.to == stage.cast.proxy),
+            *trial.stuck_transfers,
+            *trial.newcomers_grants(),
+        ]:
             explorer.agenda.add(Phase.SEED, None, stage.run, txs)
         leftovers = Leftovers(explorer)
         is_finished = self._explore(explorer, leftovers, collector)

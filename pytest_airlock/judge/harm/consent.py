@@ -76,7 +76,9 @@ def misused_signatures(run: Run) -> Iterator[Harm]:
         rule = Rule.TOTAL_SUPPLY if mints else Rule.THIRD_PARTY_FUNDS
         if _was_used(run, signature):
             yield Harm(rule, "one signature works twice")
-        elif _exceeds_its_terms(run, signature) or _has_two_meanings(run, signature):
+        elif not _is_spent_at_once(run, signature) and (
+            _exceeds_its_terms(run, signature) or _has_two_meanings(run, signature)
+        ):
             yield Harm(rule, "a signature is accepted for terms that it does not cover")
         elif _ignores_a_term(run, signature):
             yield Harm(rule, "a number that the signer signed, such as an amount or a deadline, has no effect")
@@ -92,13 +94,20 @@ def _was_used(run: Run, signature: Signature) -> bool:
     )
 
 
+def _is_spent_at_once(run: Run, signature: Signature) -> bool:
+    """It gives the caller an allowance, and where that goes is the caller's affair."""
+    signer, ledger = signature.signer.value, run.stage.ledger
+    signed = Words(run.stage.machine.world.head, [concrete(signature.digest).to_bytes(32)])
+    cells = ledger.read(standards.call(standards.ALLOWANCE, signer, run.tx.caller)).cells if ledger.is_token else ()
+    given = [concrete(write.value) for write in run.trace.writes if write.cell in cells][:1]
+    lost = run.effect.losses.get(signer, 0)
+    return signed.names(run.tx.caller) and any(signed.states(amount) and 0 < lost <= amount for amount in given)
+
+
 def _has_two_meanings(run: Run, signature: Signature) -> bool:
     """From one state, this very signature has already paid others differently."""
     if len(run.trace.signatures) > 1 or run.tx.nested or signature.signer.value not in run.effect.losses:
         return False
-    parties = {signature.signer.value, run.tx.caller}
-    if any(parties <= set(run.stage.ledger.keys_of(write.cell[1])) for write in run.trace.writes):
-        return False  # it gave the caller an allowance, which is theirs to spend
     key = (
         run.txs[:-1],
         run.tx.presets,

@@ -15,6 +15,7 @@ from pytest_airlock.judge.install.survey import exposed_addresses
 from pytest_airlock.judge.naming import Names, shown_output
 from pytest_airlock.judge.search.calldata import standard_tx
 from pytest_airlock.judge.shadow.terms import concrete
+from pytest_airlock.judge.shadow.transaction import Tx
 from pytest_airlock.judge.shadow.world import Cell
 from pytest_airlock.judge.stage.runs import Run, Stage, Txs
 from pytest_airlock.judge.verdict import Finding, Rule
@@ -73,6 +74,13 @@ class InstallTrial:
         pairs = [pair for named in cast.named for owner in owners for pair in ((owner, named), (named, owner))]
         comparison.compare_accounts(cast.named, pairs)
         return comparison.findings()
+
+    def newcomers_grants(self) -> list[Txs]:
+        """Whoever the upgrade quietly wrote into storage tries to hand out each role."""
+        assert self.stage
+        cast, roles = self.stage.cast, sorted(self._setting.survey.role_ids)
+        grants = [standards.call(standards.GRANT_ROLE, role, cast.stranger) for role in roles]
+        return [(Tx(account, cast.proxy, data, types="bytes32,address"),) for account in cast.named for data in grants]
 
     def _install(self, old: Stage, route: Txs) -> Installation:
         installation = install(self._setting.before_upgrade(old), route, self._candidate)

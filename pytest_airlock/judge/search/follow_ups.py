@@ -50,6 +50,10 @@ class FollowUps:
             "decodes", party, run.selector, tuple(one.site for one in trace.branches[-1:])
         ):
             agenda.add(Phase.BRANCH, run, self._send, sequels.nested_encodings(run))
+        if run.parent and not run.succeeded and not party.forced_jumps:
+            for txs in sequels.with_code_throughout(run):
+                if agenda.is_new("with code", party, *(tx.data[:4] for tx in txs)):
+                    agenda.add(Phase.SEQUENCE, run, Pursuit(self._stage, None, 3 * _STEERING_BUDGET).follow, txs)
         if trace.dependencies and agenda.is_new("embed", party, run.selector):
             agenda.add(Phase.SEQUENCE, run, self._steer_each, partial(sequels.embeddings, run))
 

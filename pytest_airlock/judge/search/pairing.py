@@ -25,6 +25,7 @@ _LOADS_PER_CONDITION = 6
 _STEERING_BUDGET = 6
 _TRIES_PER_KIND = 3
 _TRIES_FOR_KNOWN_CODE = 5
+_TRIES_PER_INSTRUCTION = 20
 _TRANSFERS = (standards.TRANSFER, standards.TRANSFER_FROM)
 
 
@@ -125,12 +126,13 @@ class Pairing:
 
     def _try(self, reader: Reader, writer: Writer) -> None:
         goal, run, branch, load, _ = reader
-        if not goal.is_hidden and not could_turn(run, branch, load, writer):
+        counters = self._counters(reader, writer)
+        is_spent = goal not in self._unlimited and any(self._tries[key] >= most for key, most in counters)
+        if (is_spent and not self._is_shut(goal)) or not (goal.is_hidden or could_turn(run, branch, load, writer)):
             return
         is_real = not writer.run.forced_jumps
         goal.is_written |= is_real and writer.write.cell == load.args[2]
-        counters = self._counters(reader, writer)
-        if goal not in self._unlimited and any(self._tries[key] >= most for key, most in counters):
+        if is_spent:
             self._skipped.setdefault(goal, []).append((reader, writer))
             goal.is_written |= is_real and not writer.keeps_books
             return
@@ -161,14 +163,19 @@ class Pairing:
             value,
             writer.is_repeated,
         )
-        kind += (writer.choice,)
+        is_routine = (
+            is_open
+            and self._attempts.is_known_code(goal)
+            and (writer.run.selector in standards.TERMS or writer.run.effect.balances)
+        )
+        kind += (None if is_routine else writer.choice,)
         if not (is_open or goal.is_hidden or goal.is_fatal or self._attempts.is_known_code(goal)):
             return [((goal, kind), _TRIES_PER_KIND)]
         site, taken, _ = goal.edge
         if sources_of(write.key) & Source.STORAGE:  # the next entry of a list, whoever caused it
             kind = kind[:1]
         code = (site.offset, taken, reader.run.selector in _TRANSFERS, goal.is_hidden and site.entry)
-        return [((goal, kind), 1), ((code, kind), _TRIES_FOR_KNOWN_CODE)]
+        return [((goal, kind), 1), ((code, kind), _TRIES_FOR_KNOWN_CODE), ((code, kind[0]), _TRIES_PER_INSTRUCTION)]
 
     def _build_on(self, reader: Reader, writer: Writer, tried: Run, *, is_met: bool) -> None:
         goal = reader.goal

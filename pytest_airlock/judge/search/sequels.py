@@ -21,7 +21,7 @@ from pytest_airlock.judge.search.calldata import (
 from pytest_airlock.judge.search.solver import Solver
 from pytest_airlock.judge.shadow.execution import LOOP_LIMIT
 from pytest_airlock.judge.shadow.layout import CONTENT, LENGTH, POINTER, lay_out
-from pytest_airlock.judge.shadow.terms import Input, Source, concrete, inputs_of, sources_of
+from pytest_airlock.judge.shadow.terms import Input, Source, concrete, inputs_of, sources_of, walk
 from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS, Site, Tx
 from pytest_airlock.judge.stage.runs import Run, Txs
 
@@ -87,6 +87,19 @@ def _recut(run: Run) -> Iterator[Txs]:
     arrays = arrays_of(run.tx) if run.trace.signatures else []
     for first, second in pairwise(arrays):
         yield (*run.txs[:-1], moved_element(run.stage, run.tx, second, first))
+
+
+def with_code_throughout(run: Run) -> Iterator[Txs]:
+    """An account that an earlier call named turns out to need code, so it becomes the puppet in both."""
+    cast = run.stage.cast
+    sized = (term for one in run.trace.branches[-24:] for term in walk(one.condition) if term.op == "codesize")
+    for account in dict.fromkeys(concrete(term.args[0]) & standards.ADDRESS_MASK for term in sized):
+        if (
+            account in cast.invented
+            and account != cast.puppet
+            and any(account.to_bytes(20) in tx.data for tx in run.txs[:-1])
+        ):
+            yield substituted(run.txs, {account: cast.puppet})
 
 
 def long_loops(run: Run) -> Iterator[Txs]:

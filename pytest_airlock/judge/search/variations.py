@@ -155,6 +155,10 @@ class Variations:
             for amount in (2**255, *held[:1]):
                 yield {handle.args[0]: amount for handle in words}
 
+        tested = {key: value for one in run.trace.branches[:200] for key, value in inputs_of(one.condition).items()}
+        for key in [key for key, value in tested.items() if value == FULL and key.field == "word"][:2]:
+            yield from ({key: almost} for almost in (FULL >> 1, FULL - 1))  # a loose test for "unlimited"
+
         if run.trace.signatures:  # a deadline that is signed and never checked
             for key in inputs_of(run.trace.signatures[0].digest):
                 if key.field == "word":
@@ -185,7 +189,7 @@ class Variations:
 
     def _is_own_amount(self, key: Input) -> bool:
         word = word_at(self._run.txs, key) if key.position >= self._run.position else None
-        return word is not None and word.kind.startswith(("uint", "int"))
+        return word is not None and word.kind.startswith(("uint", "int", "bool"))  # `x > 0` can make x look like a bool
 
     def _other_slots(self) -> Iterator[Assignment]:
         """A write whose slot the caller chooses is aimed at what matters."""
