@@ -40,7 +40,7 @@ class Words:
         return any(number.to_bytes(32).strip(b"\0") in text for text in self.texts)
 
     def states(self, number: int) -> bool:
-        return any(number.to_bytes(32) in text for text in self.texts)
+        return 0 <= number <= standards.UNLIMITED and any(number.to_bytes(32) in text for text in self.texts)
 
 
 @dataclass

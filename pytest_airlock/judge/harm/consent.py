@@ -5,10 +5,12 @@ from collections.abc import Iterable, Iterator
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.harm.authority import Words, inputs_in, is_of, moved_by, standing_of
 from pytest_airlock.judge.harm.kinds import Harm
+from pytest_airlock.judge.shadow.execution import execute
 from pytest_airlock.judge.shadow.layout import lay_out
 from pytest_airlock.judge.shadow.terms import Input, Source, concrete, inputs_of, sources_of
 from pytest_airlock.judge.shadow.transaction import Access, Signature
 from pytest_airlock.judge.shadow.world import CODE, LONGEST_PREIMAGE
+from pytest_airlock.judge.stage.ledger import Moment
 from pytest_airlock.judge.stage.runs import Run
 from pytest_airlock.judge.verdict import Rule
 
@@ -20,6 +22,16 @@ def is_own_act(run: Run, account: int) -> bool:
     """A puppet that was called, and answered, took part."""
     is_puppet = account == run.stage.cast.puppet
     return (is_puppet and _was_asked(run, account)) or account in standing_of(run).principals
+
+
+def taken_in_callback(run: Run, account: int) -> int:
+    """How much more the call costs than it would if the contract that it calls back did nothing."""
+    if not run.tx.nested or account != run.tx.caller or account == run.stage.cast.puppet:
+        return 0
+    state, clock = (run.parent.trace.state, run.parent.trace.clock) if run.parent else run.stage.ledger.base
+    quiet = execute(run.stage.machine, run.tx._replace(nested=()), state, clock, tracing=False)
+    left = run.stage.ledger.balance(account, Moment(quiet.state, quiet.clock))
+    return max(left - run.effect.balances[account].after, 0) if quiet.succeeded else 0
 
 
 def spenders_for(run: Run, owner: int) -> set[int]:

@@ -7,7 +7,7 @@ from pytest_airlock.chain.primitives import to_address
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.effect import created
 from pytest_airlock.judge.harm.authority import standing_of
-from pytest_airlock.judge.harm.consent import has_mandate, is_own_act, spenders_for, spent_allowance
+from pytest_airlock.judge.harm.consent import has_mandate, is_own_act, spenders_for, spent_allowance, taken_in_callback
 from pytest_airlock.judge.harm.escrow import OWN_TOKEN, UNBOOKED, escrow_of
 from pytest_airlock.judge.harm.kinds import Claim, Harm, Power
 from pytest_airlock.judge.stage.runs import Run
@@ -22,7 +22,8 @@ def token_movements(run: Run) -> Iterator[Harm | Claim]:
     for loser, amount in effect.losses.items():
         if loser == proxy:
             continue
-        if is_own_act(run, loser) or spent_allowance(run, loser, amount) or has_mandate(run, loser, amount, gainers):
+        unmeant = taken_in_callback(run, loser) if is_own_act(run, loser) else amount
+        if not unmeant or spent_allowance(run, loser, unmeant) or has_mandate(run, loser, unmeant, gainers):
             given_up += amount
         else:
             deed = f"takes {amount} tokens from {to_address(loser)} without consent"

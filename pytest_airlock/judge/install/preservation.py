@@ -110,7 +110,15 @@ class Comparison:
                     self.changes.append(
                         Change(f"{what} of {to_address(source)} passed to {to_address(recipient)}", "0", str(amount))
                     )
-            for cell in run.changed:
+            for cell in sorted(run.changed):
+                is_raw = (
+                    cell[0] == proxy
+                    and ADDRESS_MASK < cell[1] <= standards.UNLIMITED
+                    and cell[1].to_bytes(32) in run.tx.data
+                )
+                if is_raw and not self.new.ledger.keys_of(cell[1]):
+                    words = (hex(stage.machine.world.get(cell)) for stage in (self.old, self.new))
+                    self.changes.append(Change(f"the bare slot {cell[1]:#x}, which could be anybody's entry", *words))
                 if cell[0] == proxy and cell[1] in standards.PROXY_SLOTS and cell != self.old.pointer:
                     before, after = (stage.machine.world.get(cell) & ADDRESS_MASK for stage in (self.old, self.new))
                     self.changes.append(

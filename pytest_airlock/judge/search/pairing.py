@@ -26,6 +26,7 @@ _STEERING_BUDGET = 6
 _TRIES_PER_KIND = 3
 _TRIES_FOR_KNOWN_CODE = 5
 _TRIES_PER_INSTRUCTION = 20
+_QUESTIONS_PER_INSTRUCTION = 120
 _TRANSFERS = (standards.TRANSFER, standards.TRANSFER_FROM)
 
 
@@ -128,8 +129,13 @@ class Pairing:
         goal, run, branch, load, _ = reader
         counters = self._counters(reader, writer)
         is_spent = goal not in self._unlimited and any(self._tries[key] >= most for key, most in counters)
-        if (is_spent and not self._is_shut(goal)) or not (goal.is_hidden or could_turn(run, branch, load, writer)):
+        if is_spent and not self._is_shut(goal):
             return
+        if not (is_spent and goal.is_written):  # else there is nothing to learn by asking
+            if self._attempts.is_known_code(goal) and not goal.is_hidden and not is_spent:
+                self._tries["asked", goal.edge.site.offset, goal.edge.taken, writer.write.site.offset] += 1
+            if not goal.is_hidden and not could_turn(run, branch, load, writer):
+                return
         is_real = not writer.run.forced_jumps
         goal.is_written |= is_real and writer.write.cell == load.args[2]
         if is_spent:
@@ -175,7 +181,12 @@ class Pairing:
         if sources_of(write.key) & Source.STORAGE:  # the next entry of a list, whoever caused it
             kind = kind[:1]
         code = (site.offset, taken, reader.run.selector in _TRANSFERS, goal.is_hidden and site.entry)
-        return [((goal, kind), 1), ((code, kind), _TRIES_FOR_KNOWN_CODE), ((code, kind[0]), _TRIES_PER_INSTRUCTION)]
+        return [
+            ((goal, kind), 1),
+            ((code, kind), _TRIES_FOR_KNOWN_CODE),
+            ((code, kind[0]), _TRIES_PER_INSTRUCTION),
+            (("asked", site.offset, taken, write.site.offset), _QUESTIONS_PER_INSTRUCTION),
+        ]
 
     def _build_on(self, reader: Reader, writer: Writer, tried: Run, *, is_met: bool) -> None:
         goal = reader.goal

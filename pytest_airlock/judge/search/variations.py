@@ -11,6 +11,7 @@ from pytest_airlock.judge.search.calldata import (
     doubled,
     embedding,
     resized,
+    substituted,
     word_at,
 )
 from pytest_airlock.judge.search.funding import with_balance
@@ -231,6 +232,9 @@ class Variations:
         callers = [cast.stranger, cast.holder] if run.tx.caller in cast.invented or not party_of(run).authority else []
         if run.selector not in (standards.TRANSFER, standards.APPROVE) and callers:
             callers += [cast.spender, cast.puppet]
+        if run.tx.caller not in cast.invented and any(tx.caller == run.tx.caller for tx in run.txs[:-1]):
+            # What a role prepared for itself, anybody may be able to.
+            yield substituted(run.txs, {run.tx.caller: cast.holder}), frozenset({key})
         for caller in callers:
             if caller != run.tx.caller:
                 yield assigned(self._stage, run.txs, {key: caller}), frozenset({key})

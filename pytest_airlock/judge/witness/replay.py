@@ -46,9 +46,16 @@ def _plays_out(chain: LocalChain, upgrade: Sequence[Run], runs: Sequence[Run], s
             if any(
                 chain.storage(to_address(address), slot) != value
                 for (address, slot), value in stored_changes(run).items()
+                if not _is_keyed_by_the_puppets_code(run, slot)
             ):
                 return False
     return True
+
+
+def _is_keyed_by_the_puppets_code(run: Run, slot: int) -> bool:
+    """On the chain the puppet has other code, with another hash."""
+    world = run.stage.machine.world
+    return world.head.hash(world.program(run.stage.cast.puppet).code) in run.stage.ledger.keys_of(slot)
 
 
 def _send(chain: LocalChain, run: Run) -> bool:

@@ -45,7 +45,7 @@ def steps_of(last: Run, prepared: Collection[Cell], names: Names) -> tuple[Step,
         for cell in sorted(needed & set(prepared))
         if cell[1] != CODE
     ]
-    return tuple(_step(run, opening if run is runs[0] else [], names) for run in runs)
+    return tuple(_step(run, runs[-1], opening if run is runs[0] else [], names) for run in runs)
 
 
 def changes_of(run: Run) -> tuple[Change, ...]:
@@ -100,7 +100,7 @@ def offsets_of(run: Run) -> tuple[int, ...]:
     return ()
 
 
-def _step(run: Run, opening: list[Edit], names: Names) -> Step:
+def _step(run: Run, last: Run, opening: list[Edit], names: Names) -> Step:
     tx, read, given = run.tx, run.stage.machine.world.read, dict(run.tx.given)
     sender, _ = envelope(run)
     edits = [*opening, *(_edit(run, *preset[:3]) for preset in tx.presets if preset.cell[1] < TRANSIENT)]
@@ -112,10 +112,12 @@ def _step(run: Run, opening: list[Edit], names: Names) -> Step:
             _edit(run, (one, ETHER), tx.value, "the caller has the ETH that they send")
             for one in dict.fromkeys((sender, tx.caller))
         ]
+    # Where the puppet is only looked at, it has the code that it acts with later.
+    acting = run if run.trace.dependencies or tx.caller == run.stage.cast.puppet else last
     for cell in dict.fromkeys([*run.trace.cells_read, (tx.caller, CODE)]):
         if cell[1] == CODE and read(run.before.state, cell) == PUPPET_CODE:
             edits.append(
-                Edit("a contract that answers as the attack needs", to_address(cell[0]), code=puppet_code(run))
+                Edit("a contract that answers as the attack needs", to_address(cell[0]), code=puppet_code(acting))
             )
 
     context = {
