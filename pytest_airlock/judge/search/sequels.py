@@ -25,6 +25,7 @@ from pytest_airlock.judge.shadow.terms import Input, Source, concrete, inputs_of
 from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS, Site, Tx
 from pytest_airlock.judge.stage.runs import Run, Txs
 
+_DAY, _LONGEST_STREAK = 86400, 32
 _LOOP_GAS = 8_000_000
 _ENCODINGS = (
     "address,address,uint256,uint256,uint256,uint256",
@@ -100,6 +101,15 @@ def with_code_throughout(run: Run) -> Iterator[Txs]:
             and any(account.to_bytes(20) in tx.data for tx in run.txs[:-1])
         ):
             yield substituted(run.txs, {account: cast.puppet})
+
+
+def day_after_day(run: Run) -> Iterator[Txs]:
+    """A call that had to wait since it was last made may count a streak."""
+    now = run.trace.clock.timestamp
+    days = (
+        run.tx._replace(presets=()).giving("timestamp", None, now + day * _DAY) for day in range(1, _LONGEST_STREAK)
+    )
+    yield (*run.txs, *days)
 
 
 def long_loops(run: Run) -> Iterator[Txs]:
