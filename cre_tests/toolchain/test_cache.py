@@ -65,6 +65,13 @@ def test_the_survey_installs_nothing(tmp_path):
     assert not (tmp_path / "cache").exists()
 
 
+def test_the_survey_shows_where_a_cached_anvil_is(tmp_path, monkeypatch):
+    monkeypatch.setattr(npm, "is_installed", lambda spec: True)
+    monkeypatch.setattr(tools, "_installed_foundry_tool", lambda name: tmp_path / "cache" / name)
+    details = {finding.subject: finding.detail for finding in survey(tmp_path)}
+    assert details["anvil"].endswith(f"in the cache, at {tmp_path / 'cache/anvil'}")
+
+
 def test_doctor_fails_when_something_is_missing(tmp_path):
     (tmp_path / "airlock.yaml").write_text("nonsense: 1")
     command = [sys.executable, "-c", "from pytest_airlock.cli import main; main()", "doctor"]

@@ -58,6 +58,8 @@ def _foundry(name: tools.FoundryTool) -> Finding:
         return Finding(Status.OK, name, f"{_version(path)}, yours, at {path}")
     try:
         finding = _package(name, tools.foundry_package(name))
+        if finding.status is Status.OK:
+            finding = finding._replace(detail=f"{finding.detail}, at {tools.foundry_tool(name)}")
     except AirlockError as error:
         return Finding(Status.FAULT, name, str(error))
     if passed_over := shutil.which(name):
