@@ -54,12 +54,10 @@ class FollowUps:
             for txs in sequels.with_code_throughout(run):
                 if agenda.is_new("with code", party, *(tx.data[:4] for tx in txs)):
                     agenda.add(Phase.SEQUENCE, run, Pursuit(self._stage, None, 3 * _STEERING_BUDGET).follow, txs)
-        is_a_visit = run.parent and run.parent.selector == run.selector and run.waited and run.other_changes
         if (
-            is_a_visit
-            and not run.effect.moves_tokens
-            and not party.forced_jumps
-            and agenda.is_new("streak", party, run.selector)
+            not party.forced_jumps
+            and sequels.may_count_visits(run)
+            and agenda.is_new("streak", party, run.selector, run.waited)
         ):
             agenda.add(Phase.PATH, run, self._send, sequels.day_after_day(run))
         if trace.dependencies and agenda.is_new("embed", party, run.selector):

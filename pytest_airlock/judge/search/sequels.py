@@ -103,8 +103,16 @@ def with_code_throughout(run: Run) -> Iterator[Txs]:
             yield substituted(run.txs, {account: cast.puppet})
 
 
+def may_count_visits(run: Run) -> bool:
+    """It had to wait since it was last made, or it tests the remainder of a stored number."""
+    if not run.other_changes or run.effect.moves_tokens:
+        return False
+    terms = (term for one in run.trace.branches[:200] for term in walk(one.condition, into_keys=False))
+    has_waited = run.parent is not None and run.parent.selector == run.selector and run.waited
+    return has_waited or any(term.op == "MOD" and term.sources & Source.STORAGE for term in terms)
+
+
 def day_after_day(run: Run) -> Iterator[Txs]:
-    """A call that had to wait since it was last made may count a streak."""
     now = run.trace.clock.timestamp
     days = (
         run.tx._replace(presets=()).giving("timestamp", None, now + day * _DAY) for day in range(1, _LONGEST_STREAK)
