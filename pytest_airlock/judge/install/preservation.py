@@ -117,8 +117,10 @@ class Comparison:
                     and cell[1].to_bytes(32) in run.tx.data
                 )
                 if is_raw and not self.new.ledger.keys_of(cell[1]):
-                    words = (hex(stage.machine.world.get(cell)) for stage in (self.old, self.new))
-                    self.changes.append(Change(f"the bare slot {cell[1]:#x}, which could be anybody's entry", *words))
+                    before, after = (stage.machine.world.get(cell) for stage in (self.old, self.new))
+                    self.changes.append(
+                        Change(f"the bare slot {cell[1]:#x}, which could be anybody's entry", hex(before), hex(after))
+                    )
                 if cell[0] == proxy and cell[1] in standards.PROXY_SLOTS and cell != self.old.pointer:
                     before, after = (stage.machine.world.get(cell) & ADDRESS_MASK for stage in (self.old, self.new))
                     self.changes.append(
