@@ -63,6 +63,18 @@ def test_it_clears_then_vetoes_a_planted_bug_which_forge_replays(team):
     assert not (team.path / "broadcast").exists()
 
 
+def test_a_veto_cites_the_calls_made_though_the_optimiser_shares_their_returns(team, airlock):
+    sweep = "    function sweep(address from, uint256 amount) external { _transfer(from, msg.sender, amount); }\n"
+    edit(team.path / "src/TokenV2.sol", "    function burn(", sweep + "    function burn(")
+
+    ran = airlock("check", "--json", folder=team.path)
+
+    cited = json.dumps(ran.json["findings"][0])
+    assert "_transfer(from, msg.sender, amount)" in cited
+    assert "_update(from, to, value)" in cited
+    assert "_burn(" not in cited
+
+
 def test_init_writes_a_file_that_works_and_never_replaces_one(team, airlock):
     mine = (team.path / "airlock.yaml").read_text()
     assert airlock("init", folder=team.path).code == 2

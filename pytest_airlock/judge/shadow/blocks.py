@@ -18,7 +18,8 @@ _STACK_LIMIT = 1024
 class Label(int):
     """A return address. Those on the stack tell which call site an internal function was reached from."""
 
-    __slots__ = ()
+    pushed_at: int
+    """Where the call is. The optimiser may share the code that it returns to with other calls."""
 
 
 class Failure(Exception):
@@ -51,7 +52,7 @@ class Blocks(dict[int, Block]):
                 borrowed += 1
                 words.insert(0, f"s{borrowed}")
             if name == "PUSH":
-                words.append(self._constant(operand, size=end - offset - 1))
+                words.append(self._constant(operand, offset, size=end - offset - 1))
             elif name == "PC":
                 words.append(str(offset))
             elif name == "DUP":
@@ -80,10 +81,11 @@ class Blocks(dict[int, Block]):
             lines.append(f"if len(stack) > {_STACK_LIMIT}: raise Failure")
         return [*lines, ending]
 
-    def _constant(self, operand: int, *, size: int) -> str:
+    def _constant(self, operand: int, offset: int, *, size: int) -> str:
         if size >= 2 and operand in self.program.jumpdests and OPCODES[self.program.code[operand - 1]].name == "JUMP":
-            self._names[f"label{operand}"] = Label(operand)
-            return f"label{operand}"
+            label = self._names[f"label{offset}"] = Label(operand)
+            label.pushed_at = offset
+            return f"label{offset}"
         return str(operand)
 
 

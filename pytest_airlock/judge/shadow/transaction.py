@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from pytest_airlock.judge.code.program import Program
 from pytest_airlock.judge.effect import Event
+from pytest_airlock.judge.shadow.blocks import Label
 from pytest_airlock.judge.shadow.buffer import Buffer
 from pytest_airlock.judge.shadow.terms import Term, Value
 from pytest_airlock.judge.shadow.world import Cell, State
@@ -70,7 +71,7 @@ class Site(NamedTuple):
 
     program: Program
     offset: int
-    returns: tuple[int, ...]
+    returns: tuple[Label, ...]
     entry: Hashable
     """The selector that the frame was called with, marked if the proxy called itself."""
 

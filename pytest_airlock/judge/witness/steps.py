@@ -95,8 +95,8 @@ def offsets_of(run: Run) -> tuple[int, ...]:
         sites += [one.site for one in others]
     for site in sites:
         if site.program is run.stage.program:
-            # The first return address is the dispatcher's. Each call lies just before its own.
-            return (*(label - 1 for label in site.returns[1:]), site.offset)
+            # The first return address is the dispatcher's.
+            return (*(label.pushed_at for label in site.returns[1:]), site.offset)
     return ()
 
 
