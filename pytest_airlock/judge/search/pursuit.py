@@ -9,16 +9,17 @@ from itertools import chain, islice
 from pytest_airlock.judge.code.flow import leads_to_revert
 from pytest_airlock.judge.effect import created
 from pytest_airlock.judge.search.bits import bits_written, loads_of, loads_used
-from pytest_airlock.judge.search.calldata import assigned, pinned
+from pytest_airlock.judge.search.calldata import HORIZON_SECONDS, assigned, pinned
 from pytest_airlock.judge.search.funding import funded_for
 from pytest_airlock.judge.search.solver import Solver
 from pytest_airlock.judge.search.writers import Pins, Writer, Writers, may_meet, preceded
 from pytest_airlock.judge.shadow.evaluation import cell_input
-from pytest_airlock.judge.shadow.terms import Source, Term, Value, concrete, sources_of, walk
+from pytest_airlock.judge.shadow.terms import Input, Source, Term, Value, concrete, inputs_of, sources_of, walk
 from pytest_airlock.judge.shadow.transaction import FORCED, Branch, Site
 from pytest_airlock.judge.stage.runs import Run, Stage, Txs
 
 Move = tuple[Txs, Pins]
+_MONTH = 30 * 86400
 _MOVES_PER_OBSTACLE = 4
 _MOST_MOVES = 12
 
@@ -107,6 +108,9 @@ class Pursuit:
     def _moves(self, run: Run, txs: Txs, pins: Pins, obstacle: Branch, breadth: int) -> Iterator[Move]:
         """Ways that keep the amounts and the caller come first."""
         condition, wanted = obstacle.condition, not obstacle.taken
+        if durations := _endless_durations(condition, pins):
+            later = {Input(run.position, "timestamp"): run.trace.clock.timestamp + len(durations) * _MONTH + 1}
+            yield assigned(self.stage, txs, durations | later), pins | frozenset(durations)
         solutions = Solver(run, pins).flip(condition, wanted)
         gentle = [one for one in solutions if all(one.values()) and all(key.field != "caller" for key in one)]
         for solution in gentle[:2]:
@@ -140,6 +144,15 @@ class Pursuit:
                 fitting.sort(key=_awkwardness)
                 useful = (one for one in fitting if could_turn(run, obstacle, load, one))
                 yield from islice((move for one in useful for move in preceded(run, txs, pins, load, one)), 2)
+
+
+def _endless_durations(condition: Value, pins: Pins) -> dict[Input, int]:
+    """An argument that is added to one time and compared with another gets a length that can be waited out."""
+    inputs = inputs_of(condition, into_keys=False) if sources_of(condition) & Source.CONTEXT else {}
+    if sum(key.field == "timestamp" for key in inputs) < 2:
+        return {}
+    endless = (key for key, value in inputs.items() if key.field == "word" and value > HORIZON_SECONDS)
+    return {key: _MONTH for key in endless if key not in pins}
 
 
 def _has_two_settings(run: Run, condition: Value) -> bool:
