@@ -71,11 +71,23 @@ def has_mandate(run: Run, owner: int, amount: int, beneficiaries: tuple[int, ...
     for warrant in standing.warrants:
         is_theirs = owner in standing_of(warrant.run).principals and warrant.run.selector not in standards.TERMS
         is_specific = standing.is_named_by(warrant) or beneficiaries
-        is_new = warrant.run.selector not in run.stage.older_selectors
-        if is_theirs and is_specific and is_new and standing.is_covered_by(warrant, beneficiaries, amount):
+        if (
+            is_theirs
+            and is_specific
+            and _was_meant(run, warrant.run)
+            and standing.is_covered_by(warrant, beneficiaries, amount)
+        ):
             standing.draw_on(warrant, amount)
             return True
     return False
+
+
+def _was_meant(run: Run, arrangement: Run) -> bool:
+    """A function that holders already use must not gain this meaning. It may keep it."""
+    older = run.stage.older
+    if older is None or arrangement.selector not in older.selectors:
+        return True
+    return run.selector in older.selectors and older.run(run.timed_txs).effect.losses == run.effect.losses
 
 
 def misused_signatures(run: Run) -> Iterator[Harm]:

@@ -48,13 +48,20 @@ def _guards(runs: Sequence[Run]) -> dict[Cell, list[tuple[Run, Branch]]]:
     guards: dict[Cell, list[tuple[Run, Branch]]] = {}
     for run in runs:
         cast = run.stage.cast
-        if run.parent is None and run.tx.caller in cast.roles and not run.trace.forced:
+        is_by_a_role = run.parent is None and run.tx.caller in cast.roles and not run.trace.forced
+        if is_by_a_role and run.selector not in standards.TERMS and not _works_for_a_holder(run):
             for branch in identity_checks(run):
                 as_stranger = Solver(run).value(branch.condition, {Input(0, "caller"): cast.stranger})
                 if bool(as_stranger) != branch.taken and not is_fatal(branch.site, branch.taken):
                     for load in loads_in(branch.condition):
                         guards.setdefault(load.args[2], []).append((run, branch))
     return guards
+
+
+def _works_for_a_holder(run: Run) -> bool:
+    """Then what it asks about its caller is bookkeeping, such as whom they delegate to, and no guard."""
+    theirs = run.stage.run([run.tx._replace(caller=run.stage.cast.holder)])
+    return theirs.succeeded and bool(theirs.changed)
 
 
 def _deposed_role(run: Run, guards: dict[Cell, list[tuple[Run, Branch]]]) -> int | None:

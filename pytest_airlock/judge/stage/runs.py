@@ -41,6 +41,11 @@ class Run:
         return [*self.parent.earlier, self.parent] if self.parent else []
 
     @property
+    def timed_txs(self) -> Txs:
+        """For running the same sequence at the same times on the old code, whose clock starts earlier."""
+        return tuple(one.tx.giving("timestamp", None, one.trace.clock.timestamp) for one in (*self.earlier, self))
+
+    @property
     def after(self) -> Moment:
         return Moment(self.trace.state if self.tx.continues else lasting(self.trace.state), self.trace.clock)
 
@@ -82,14 +87,16 @@ class Run:
         return seen
 
     def has_lapsed(self, owner: int, spender: int) -> bool:
-        """The allowance was given through a new function, on terms of its own, and time has ended it."""
+        """The allowance was given on terms of its own, by a new function or as under the old code, and has ended."""
         giving = [one for one in self.earlier if (owner, spender) in one.effect.allowances]
-        usual = self.stage.older_selectors | standards.TERMS.keys()
         setters = [one for one in giving if one.effect.allowances[owner, spender].by > 0 or one.tx.caller == owner]
-        is_special = bool(setters) and setters[-1].selector not in usual
-        return is_special and not self.stage.ledger.allowance(
-            owner, spender, Moment(self.before.state, self.trace.clock)
-        )
+        if not setters or setters[-1].selector in standards.TERMS:
+            return False
+        stage, older = self.stage, self.stage.older
+        if stage.ledger.allowance(owner, spender, Moment(self.before.state, self.trace.clock)):
+            return False
+        is_new = older is None or setters[-1].selector not in older.selectors
+        return is_new or (older is not None and older.run(self.timed_txs).has_lapsed(owner, spender))
 
     @property
     def effect(self) -> Effect:
