@@ -21,7 +21,9 @@ _PRINT = "console.log(require('@openzeppelin/wizard/dist/erc20').printERC20(JSON
 
 
 def _minter_has_minted(s: "Scene") -> None:
-    s.send(s.minter, "mint", s.carol, 10**21)
+    # A candidate that is judged against itself may have dropped `mint`.
+    if any(entry.get("name") == "mint" for contract in s.contracts for entry in contract.abi):
+        s.send(s.minter, "mint", s.carol, 10**21)
 
 
 def _issuer_has_worked(s: "Scene") -> None:
