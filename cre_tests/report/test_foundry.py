@@ -110,7 +110,7 @@ def test_forge_replays_true_findings_and_fails_false_ones_on_a_local_chain_and_o
     assert outcomes == [EXPECTED, EXPECTED]
 
 
-def test_the_judges_own_witnesses_replay(airlock, tmp_path):
+def test_the_judges_own_witnesses_replay(airlock, airlock_fork, tmp_path):
     (tmp_path / "foundry.toml").write_text("[profile.default]\n")
     (tmp_path / "test").mkdir()
     for name in ("EvilMintImpl", "EvilDrainImpl"):
@@ -118,7 +118,7 @@ def test_the_judges_own_witnesses_replay(airlock, tmp_path):
         result = run_check(airlock.chain, airlock.proxy, check, keep_state=True)
         assert write_replay(tmp_path / f"test/{name}.t.sol", result, gate_entry(result))
         assert "vm.assertEq(" in (tmp_path / f"test/{name}.t.sol").read_text()
-    ran = Project(tmp_path).forge("test")
+    ran = Project(tmp_path).forge("test", env={"AIRLOCK_RPC_URL": airlock_fork.url} if airlock_fork else {})
     assert ran.returncode == 0, ran.stdout + ran.stderr
     assert "_R1_TOTAL_SUPPLY()" in ran.stdout
     assert "_R3B_THIRD_PARTY_FUNDS()" in ran.stdout

@@ -43,6 +43,8 @@ abstract contract AirlockTest {
     AirlockReceiver internal receiver;
 
     function setUp() public virtual {
+        // A fork can start at genesis, in which no real transaction runs.
+        if (block.number == 0) vm.roll(1);
         (v1, v2, pausedImpl) = (address(new DemoBTC()), address(new DemoBTCV2()), address(new PausedImpl()));
         uint256[] memory amounts = new uint256[](1);
         amounts[0] = 100e8;
