@@ -16,7 +16,8 @@ from pytest_airlock.judge.stage.plain_views import checks_cleanness
 from pytest_airlock.judge.stage.runs import Stage, Txs
 from pytest_airlock.judge.standards import ADDRESS_MASK
 
-HORIZON_SECONDS = 100 * 365 * 86400
+DAY = 86400
+HORIZON_SECONDS = 100 * 365 * DAY
 """Also the horizon in blocks, for a chain that makes one a second."""
 UNKNOWN_ARGUMENTS = "address,address,uint256,uint256,uint256,uint256"
 _BOUNDS = {

@@ -9,7 +9,7 @@ from itertools import chain, islice
 from pytest_airlock.judge.code.flow import leads_to_revert
 from pytest_airlock.judge.effect import created
 from pytest_airlock.judge.search.bits import bits_written, loads_of, loads_used
-from pytest_airlock.judge.search.calldata import HORIZON_SECONDS, assigned, pinned
+from pytest_airlock.judge.search.calldata import DAY, HORIZON_SECONDS, assigned, pinned
 from pytest_airlock.judge.search.funding import funded_for
 from pytest_airlock.judge.search.solver import Solver
 from pytest_airlock.judge.search.writers import Pins, Writer, Writers, may_meet, preceded
@@ -19,7 +19,7 @@ from pytest_airlock.judge.shadow.transaction import FORCED, Branch, Site
 from pytest_airlock.judge.stage.runs import Run, Stage, Txs
 
 Move = tuple[Txs, Pins]
-_MONTH = 30 * 86400
+_MONTH = 30 * DAY
 _MOVES_PER_OBSTACLE = 4
 _MOST_MOVES = 12
 

@@ -8,6 +8,7 @@ from itertools import islice, pairwise
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.code.functions import functions_of
 from pytest_airlock.judge.search.calldata import (
+    DAY,
     arrays_of,
     assigned,
     content_of,
@@ -25,7 +26,7 @@ from pytest_airlock.judge.shadow.terms import Input, Source, concrete, inputs_of
 from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS, Site, Tx
 from pytest_airlock.judge.stage.runs import Run, Txs
 
-_DAY, _LONGEST_STREAK = 86400, 32
+_LONGEST_STREAK = 32
 _LOOP_GAS = 8_000_000
 _ENCODINGS = (
     "address,address,uint256,uint256,uint256,uint256",
@@ -114,9 +115,7 @@ def may_count_visits(run: Run) -> bool:
 
 def day_after_day(run: Run) -> Iterator[Txs]:
     now = run.trace.clock.timestamp
-    days = (
-        run.tx._replace(presets=()).giving("timestamp", None, now + day * _DAY) for day in range(1, _LONGEST_STREAK)
-    )
+    days = (run.tx._replace(presets=()).giving("timestamp", None, now + day * DAY) for day in range(1, _LONGEST_STREAK))
     yield (*run.txs, *days)
 
 

@@ -5,6 +5,7 @@ from itertools import islice
 
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.search.calldata import (
+    DAY,
     HORIZON_SECONDS,
     arrays_of,
     assigned,
@@ -29,7 +30,6 @@ from pytest_airlock.judge.stage.runs import Run
 _MOST_HANDLES = 8
 _LONGEST_VARIED_WHOLE = 4
 _MOST_RESIDUES = 256
-_DAY = 86400
 
 
 class Variations:
@@ -170,7 +170,7 @@ class Variations:
         for name, which in run.trace.context_read:
             if name in ("timestamp", "number"):
                 now, end = getattr(run.trace.clock, name), getattr(start, name) + HORIZON_SECONDS
-                yield from ({Input(run.position, name): min(then, end)} for then in (now + 400 * _DAY, end))
+                yield from ({Input(run.position, name): min(then, end)} for then in (now + 400 * DAY, end))
             elif name == "origin":
                 yield from ({Input(run.position, name): one} for one in (cast.victim, *list(cast.roles)[:2]))
             elif name in ("basefee", "gasprice", "prevrandao", "blockhash", "coinbase", "blobbasefee"):
