@@ -15,6 +15,7 @@ _REASONS = (
     leftovers.UNRESOLVED,
     _NOT_REACHED,
     leftovers.HARMLESS,
+    leftovers.INVARIANT,
     leftovers.UNWRITABLE,
     leftovers.INFEASIBLE,
     leftovers.CONSTANT,

@@ -25,6 +25,7 @@ INERT = "in code that changes nothing"
 CONSTANT = "constant"
 UNWRITABLE = "rests on storage that nobody can write"
 INFEASIBLE = "infeasible"
+INVARIANT = "kept shut by every call that writes what it reads"
 HARMLESS = "harmless when forced"
 UNRESOLVED = "unresolved"
 
@@ -189,7 +190,14 @@ class Leftovers:
                 return UNWRITABLE if sources_of(branch.condition) & Source.STORAGE else INFEASIBLE
             if solve_exactly(run, branch, is_writable=lambda cell: True) is IMPOSSIBLE:
                 return INFEASIBLE
+            if self._is_invariant(goal):
+                return INVARIANT
         return UNRESOLVED
+
+    def _is_invariant(self, goal: Goal) -> bool:
+        from pytest_airlock.judge.search.induction import stays_shut  # Z3 is slow to import
+
+        return all(stays_shut(*witness, self._explorer) for witness in goal.witnesses)
 
     def _solve(self, goal: Goal, run: Run, branch: Branch, effort: int) -> object:
         self._solves += 1

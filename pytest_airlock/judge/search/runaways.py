@@ -9,7 +9,7 @@ _MOST_EVENTS = 2000
 
 
 def runaways(runs: Sequence[Run]) -> Iterator[tuple[Run, str]]:
-    """A loop that the search itself made long, by a large bound, an inflated counter or a wait,, does not count."""
+    """A loop that the search itself made long, by a large bound, an inflated counter or a wait, does not count."""
     for run in runs:
         trace = run.trace
         is_our_doing = any(tx.presets or ("patient", None) in dict(tx.given) for tx in run.txs)

@@ -12,7 +12,7 @@ from pytest_airlock.judge.shadow.evaluation import Assignment
 from pytest_airlock.judge.shadow.layout import LENGTH, lay_out
 from pytest_airlock.judge.shadow.terms import Input, Source, Term, Value, concrete, inputs_of, sources_of, walk
 from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS, Access, Site
-from pytest_airlock.judge.shadow.world import TRANSIENT
+from pytest_airlock.judge.shadow.world import TRANSIENT, Cell
 from pytest_airlock.judge.stage.runs import Run, Txs
 
 LONGEST_SEQUENCE = 10
@@ -124,7 +124,7 @@ def preceded(run: Run, txs: Txs, pins: Pins, load: Term, writer: Writer) -> Iter
     at = len(run.txs) - 1
     for written, read in _meetings(writer, load, run, pins):
         reader = assigned(run.stage, txs, read)
-        added = _retargeted(writer, written)
+        added = _retargeted(writer.run, writer.write, written)
         added = (*(tx for tx in added[:-1] if tx not in reader[:at]), added[-1])
         # Presets are whole values, worked out from the starting state, so two sets of them cannot be combined.
         opening, has_own = added[0].presets, any(tx.presets for tx in reader)
@@ -142,6 +142,13 @@ def preceded(run: Run, txs: Txs, pins: Pins, load: Term, writer: Writer) -> Iter
             moved = {key._replace(position=key.position + shift * (key.position >= run.position)) for key in pins}
             yield tuple(joined), frozenset(moved)
             return
+
+
+def aimed_at(run: Run, write: Access, cell: Cell) -> Iterator[Txs]:
+    """The run's sequence, changed so that this write goes to another cell."""
+    if write.cell != cell and _could_name(write.key, cell[1], run.stage.ledger.keys_of(cell[1])):
+        for found in Solver(run).equate(write.key, cell[1])[:1]:
+            yield _retargeted(run, write, found)
 
 
 def _meetings(writer: Writer, load: Term, reader: Run | None, pins: Pins) -> Iterator[tuple[Assignment, Assignment]]:
@@ -176,9 +183,9 @@ def _can_reach(key: Value, slot: int) -> bool:
     return key.op != "ADD" or bool(key.sources & Source.HASH) or abs(key.value - slot) < _FARTHEST_ELEMENT
 
 
-def _retargeted(writer: Writer, assignment: Assignment) -> Txs:
+def _retargeted(run: Run, write: Access, assignment: Assignment) -> Txs:
     """An account or an id that changes in the last transaction changes in those that prepared for it too."""
-    run, present = writer.run, inputs_of(writer.write.key)
+    present = inputs_of(write.key)
     swaps = {present[key]: value for key, value in assignment.items() if present.get(key, 0) > 2**64}
     invented = run.stage.cast.invented
     swaps = {new: old for old, new in swaps.items() if new in invented and old in invented} | swaps
