@@ -119,6 +119,7 @@ class FollowUps:
         def follow(move: Move, budget: int = _STEERING_BUDGET, writers: Writers | None = None) -> Run | None:
             return Pursuit(self._stage, writers, budget, aim).follow(*move)
 
+        run = self._shortened(run)
         variations, agenda = Variations(run), self._agenda
         changing = frozenset(write.site for write in run.trace.writes if write.cell in run.changed)
         if arrays_of(run.tx) and changing and agenda.is_new("longer", run.selector, party_of(run), changing):
@@ -141,6 +142,14 @@ class FollowUps:
         if run.effect.losses and agenda.is_new("enormous", run.selector):
             for move in variations.enormous():
                 agenda.add(Phase.PATH, run, follow, move, 3 * _STEERING_BUDGET, self._writers)
+
+    def _shortened(self, run: Run) -> Run:
+        """With two elements in each long array, if that takes the same branches."""
+        if not any(length >= _LONG_ARRAY for path, length in run.tx.lengths if path in arrays_of(run.tx)):
+            return run
+        short = self._stage.run(Variations(run).longer(2)[0])
+        ways, short_ways = ({branch[:2] for branch in one.trace.branches} for one in (run, short))
+        return short if short.succeeded and ways <= short_ways else run
 
     def _send(self, sequences: Iterable[Txs]) -> None:
         for txs in sequences:

@@ -81,7 +81,7 @@ class Pairing:
                 self._pair_idle(idle, writer)
         for write in run.trace.writes[:8] if party_of(run) == ANYONE and not run.effect.moves_tokens else ():
             if write.cell not in run.changed and self._agenda.is_new("idle", write.site):
-                self._idle_writes.append(idle := Writer(run, write, False, bits_written(write), False, None))
+                self._idle_writes.append(idle := Writer(run, write, False, bits_written(write), False, False, None))
                 for writer in self._writers.all:
                     self._pair_idle(idle, writer)
 
@@ -156,11 +156,11 @@ class Pairing:
         is_open = goal.is_opened or self._attempts.is_done(goal)
         if is_open and writer.keeps_books:
             return [(goal, 0)]
-        is_constant = not sources_of(write.value) & Source.CHOSEN and not loads_used(write.value, writer.bits)
+        is_constant = not sources_of(write.value) & Source.CHOSEN and not writer.builds_on
         value = (
             concrete(write.value) & writer.bits
             if is_constant
-            else (sources_of(write.value) & Source.DATA, bool(loads_used(write.value, writer.bits)))
+            else (sources_of(write.value) & Source.DATA, writer.builds_on)
         )
         kind: tuple[Hashable, ...] = (
             write.site.offset,

@@ -163,9 +163,8 @@ def _has_two_settings(run: Run, condition: Value) -> bool:
 
 def _awkwardness(writer: Writer) -> tuple[bool, bool, int]:
     """Best is one that can write any value outright. Beyond what holders can give, a balance takes a mint."""
-    value = writer.write.value
-    is_outright = not loads_used(value, writer.bits) or (writer.keeps_books and created(writer.run.effect) > 0)
-    return not _is_free(value), not is_outright, len(writer.run.txs)
+    is_outright = not writer.builds_on or (writer.keeps_books and created(writer.run.effect) > 0)
+    return not _is_free(writer.write.value), not is_outright, len(writer.run.txs)
 
 
 def _is_free(value: Value) -> bool:
@@ -175,7 +174,7 @@ def _is_free(value: Value) -> bool:
 def could_turn(run: Run, branch: Branch, load: Term, writer: Writer) -> bool:
     """False when the write is of a constant that would leave the branch as it is."""
     written = writer.write.value
-    if isinstance(load.args[1], Term) or sources_of(written) & Source.ANY_CHOICE or loads_used(written, writer.bits):
+    if isinstance(load.args[1], Term) or sources_of(written) & Source.ANY_CHOICE or writer.builds_on:
         return True
     if len(loads_used(branch.condition)) > 1:
         return True  # it may take this write and another

@@ -30,6 +30,8 @@ class Writer(NamedTuple):
     keeps_books: bool
     """It writes a balance, an allowance or the supply."""
     bits: int
+    builds_on: bool
+    """What it writes rests on storage that it read."""
     is_repeated: bool
     """The same instruction wrote the same cell earlier in the run."""
     choice: Hashable
@@ -74,7 +76,9 @@ class Writers:
             if value not in values and len(values) < _VALUES_PER_WRITE:
                 values.add(value)
                 run.stage.ledger.rehash(write.key)
-                fresh.append(Writer(run, write, keeps_books, bits, is_repeated, None if keeps_books else choice))
+                fresh.append(
+                    Writer(run, write, keeps_books, bits, builds_on, is_repeated, None if keeps_books else choice)
+                )
         self.all += fresh
         return fresh
 
