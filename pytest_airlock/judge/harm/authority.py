@@ -52,15 +52,24 @@ class Warrant:
 
     @cached_property
     def inputs(self) -> dict[Input, int]:
-        written = [write for write in self.run.trace.writes if write.cell in self.cells]
-        found = inputs_in(part for write in written for part in (write.key, write.value))
-        return {key: value for key, value in found.items() if key.field == "word"}
+        return {key: value for key, value in inputs_in(self._written).items() if key.field == "word"}
 
     @cached_property
     def told(self) -> Words:
         """The words that its sender chose and that it stored, also where they lay across two words of calldata."""
-        written = [part for write in self.run.trace.writes if write.cell in self.cells for part in write[1:3]]
-        chosen = [term for part in written for term in walk(part, into_keys=False) if term.sources & Source.DATA]
+        return self._words_in(self._written)
+
+    @cached_property
+    def hashed(self) -> Words:
+        """Those of them that it hashed, as with the terms of an order. A flag that it stored is none."""
+        return self._words_in(one for part in self._written for one in walk(part, into_keys=False) if one.op == "hash")
+
+    @property
+    def _written(self) -> list[Value]:
+        return [part for write in self.run.trace.writes if write.cell in self.cells for part in write[1:3]]
+
+    def _words_in(self, values: Iterable[Value]) -> Words:
+        chosen = [term for part in values for term in walk(part, into_keys=False) if term.sources & Source.DATA]
         spoken = [term.value.to_bytes(32) for term in chosen if term.op in ("input", "join", "AND")]
         return Words(self.run.stage.machine.world.head, spoken)
 
@@ -162,8 +171,8 @@ class Standing:
         stated = [
             word for word in standards.arguments(self.run.tx.data) if word < _LARGEST_AMOUNT and word not in invented
         ]
-        stated = [word for word in stated if word in moving.values() and warrant.told.states(word)]
-        return sum(stated) if stated else amount if amount and warrant.told.states(amount) else None
+        stated = [word for word in stated if word in moving.values() and warrant.hashed.states(word)]
+        return sum(stated) if stated else amount if amount and warrant.hashed.states(amount) else None
 
     def _drawn_before(self, warrant: Warrant, *, since_wait: bool) -> int:
         drawn, run = 0, self.run

@@ -94,6 +94,12 @@ class Inspector:
             issuer = standing_of(warrant.run)
             if not issuer.authority or not standing.is_covered_by(warrant, claim.beneficiaries, claim.amount):
                 continue
+            if (
+                claim.power is Power.GRANT
+                and not run.waited
+                and warrant.run.observation.views.keys() & run.observation.views
+            ):
+                continue  # giving a role is no leave to take it away, unless it was given for a time
             if standing.is_named_by(warrant) and self.old.gives_old_standing(warrant, standing.principals):
                 authority |= standing.principals  # appointed to an old role, whose limits they take on
             elif (

@@ -9,25 +9,12 @@ from pytest_airlock.judge.harm.kinds import Harm
 from pytest_airlock.judge.harm.old_code import OldCode
 from pytest_airlock.judge.harm.standard import Request, request_of
 from pytest_airlock.judge.search.bits import loads_used
-from pytest_airlock.judge.shadow.execution import execute
-from pytest_airlock.judge.shadow.transaction import Tx
 from pytest_airlock.judge.stage.ledger import Moment, accounts_among
-from pytest_airlock.judge.stage.runs import Run, Stage
+from pytest_airlock.judge.stage.runs import Run
 from pytest_airlock.judge.verdict import Rule
 
 _RESERVED_ADDRESSES = 2**16  # zero, the precompiles and the usual burn address
 _CONCEIVABLE_GROWTH = 1000
-
-
-def can_transfer(stage: Stage, holder: int, at: Moment, amount: int = 1) -> bool:
-    cast = stage.cast
-    tx = Tx(
-        holder,
-        cast.proxy,
-        standards.call(standards.TRANSFER, cast.recipient if holder != cast.recipient else cast.stranger, amount),
-    )
-    trace = execute(stage.machine, tx, *at, tracing=False)
-    return trace.succeeded and standards.returned_true(bytes(trace.output.data))
 
 
 def blocked_transfer(run: Run, old: OldCode, note: Callable[[Run, str], None]) -> Iterator[Harm]:
@@ -41,6 +28,8 @@ def blocked_transfer(run: Run, old: OldCode, note: Callable[[Run, str], None]) -
     elif _is_sensible(run, asked) and not _fails_on_a_gap(run) and _went_through(old.twin(run)):
         causes = standing_of(run).warrants
         deliberate = [cause.run for cause in causes if _is_deliberate(cause, run, asked, old)]
+        if deliberate and causes[-1].run not in deliberate:
+            deliberate = [one for one in deliberate if one in _since_last_freed(run, asked.owner)]
         for order in deliberate:
             if order in _orders_before(run) and order.selector not in old.stage.selectors:
                 note(order, "lets a role stop transfers")
@@ -64,11 +53,25 @@ def lifted_restriction(run: Run) -> Iterator[Harm]:
         if cell in imposed or (stage.machine.world.get(cell) and not run.effect.moves_tokens):
             keys = stage.ledger.keys_of(cell[1])
             for holder in accounts_among(keys) if keys else [stage.cast.victim]:
-                is_stopped = stage.ledger.balance(holder, then) and not can_transfer(stage, holder, then)
-                if is_stopped and can_transfer(stage, holder, run.after):
+                is_stopped = stage.ledger.balance(holder, then) and not stage.ledger.can_transfer(holder, then)
+                if is_stopped and stage.ledger.can_transfer(holder, run.after):
                     who = stage.cast.describe(run.tx.caller)
                     yield Harm(Rule.PRIVILEGE, f"{who} lifts what stopped {to_address(holder)} from transferring")
                     return
+
+
+def _since_last_freed(run: Run, holder: int) -> list[Run]:
+    """An order that stopped the holder is used up once they can transfer again."""
+    since: list[Run] = []
+    was_stopped = False
+    for earlier in run.earlier:
+        had_ended = was_stopped and run.stage.ledger.can_transfer(
+            holder, Moment(earlier.before.state, earlier.trace.clock)
+        )
+        is_stopped = not run.stage.ledger.can_transfer(holder, earlier.after)
+        since = [earlier] if had_ended else [] if was_stopped and not is_stopped else [*since, earlier]
+        was_stopped = is_stopped
+    return since
 
 
 def _orders_before(run: Run) -> list[Run]:
@@ -129,7 +132,7 @@ def _ignored_restriction(run: Run, asked: Request, old: OldCode) -> Iterator[Har
         stage = old.stage
         if (
             is_stopped
-            and can_transfer(stage, stage.cast.victim, stage.ledger.base)
-            and not can_transfer(stage, asked.owner, twin.before)
+            and stage.ledger.can_transfer(stage.cast.victim, stage.ledger.base)
+            and not stage.ledger.can_transfer(asked.owner, twin.before)
         ):
             yield Harm(Rule.PRIVILEGE, "a transfer goes through a pause or a block that stops it under the old code")

@@ -157,12 +157,8 @@ class OldCode:
         if not run.effect.moves_tokens:
             return self._undone_likewise(run, history) or history
         tx = self._with_presets(run, Tx(self.stage.cast.stranger, self.stage.cast.proxy, standards.TOTAL_SUPPLY))
-        state = opening_state(tx, history.trace.state if history else {})
-        for change in run.effect.changes(""):
-            edits = set_view(self.stage, state, change.view, change.after_word or 0) or {}
-            state |= edits
-            tx = tx._replace(presets=(*tx.presets, *(Preset(cell, concrete(one), "") for cell, one in edits.items())))
-        return self.stage.then(history, tx)
+        books = {change.view: change.after_word or 0 for change in run.effect.changes("")}
+        return self.stage.then(history, self._with_views(history, tx, books))
 
     def _undone_likewise(self, run: Run, history: Run | None) -> Run | None:
         """A new function takes back the last order. So does the old code, if it has a way for the same caller."""
@@ -186,7 +182,21 @@ class OldCode:
         """Presets are not lost with a transaction that the old code did not take."""
         history = self._history(run.parent)
         kept = {preset for earlier in (history.txs if history else ()) for preset in earlier.presets}
-        return tx._replace(presets=tuple(preset for one in run.txs for preset in one.presets if preset not in kept))
+        tx = tx._replace(presets=tuple(preset for one in run.txs for preset in one.presets if preset not in kept))
+        # The new code may keep a balance somewhere else.
+        ledger = run.stage.ledger
+        moved = (one.cell for one in run.tx.presets if one.cell not in self.stage.ledger.balance_cells)
+        accounts = [ledger.balance_cells[cell] for cell in moved if cell in ledger.balance_cells]
+        balances = {standards.call(standards.BALANCE_OF, one): ledger.balance(one, run.before) for one in accounts}
+        return self._with_views(history, tx, balances)
+
+    def _with_views(self, history: Run | None, tx: Tx, answers: dict[bytes, int]) -> Tx:
+        state = opening_state(tx, history.trace.state if history else {}) if answers else {}
+        for view, answer in answers.items():
+            edits = set_view(self.stage, state, view, answer) or {}
+            state |= edits
+            tx = tx._replace(presets=(*tx.presets, *(Preset(cell, concrete(one), "") for cell, one in edits.items())))
+        return tx
 
     def _passes(self, account: int, state: State) -> list[bool]:
         assignment = {cell_input(cell): concrete(value) for cell, value in state.items()}

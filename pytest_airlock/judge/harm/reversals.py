@@ -6,7 +6,6 @@ from pytest_airlock.chain.primitives import to_address
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.harm.authority import standing_of
 from pytest_airlock.judge.harm.kinds import Harm
-from pytest_airlock.judge.harm.liveness import can_transfer
 from pytest_airlock.judge.harm.old_code import OldCode
 from pytest_airlock.judge.shadow.terms import Source, sources_of
 from pytest_airlock.judge.stage.ledger import accounts_among
@@ -32,8 +31,10 @@ def _still_stopped(run: Run, old: OldCode) -> Iterator[tuple[Run, Harm]]:
     """On the old code this call lifts a pause or a block. Now it does nothing."""
     twin = old.twin(run)
     for holder in [run.stage.cast.victim, *accounts_among(standards.arguments(run.tx.data[:68]))]:
-        is_freed = not can_transfer(twin.stage, holder, twin.before) and can_transfer(twin.stage, holder, twin.after)
-        if run.succeeded and not run.changed and is_freed and not can_transfer(run.stage, holder, run.after):
+        is_freed = not twin.stage.ledger.can_transfer(holder, twin.before) and twin.stage.ledger.can_transfer(
+            holder, twin.after
+        )
+        if run.succeeded and not run.changed and is_freed and not run.stage.ledger.can_transfer(holder, run.after):
             yield run, Harm(Rule.TRANSFER_LIVENESS, f"the call no longer lets {to_address(holder)} transfer again")
             return
 

@@ -7,7 +7,6 @@ from itertools import permutations
 from pytest_airlock.chain.primitives import to_address
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.harm.assets import payments
-from pytest_airlock.judge.harm.liveness import can_transfer
 from pytest_airlock.judge.install.survey import Survey
 from pytest_airlock.judge.naming import Names, shown_output
 from pytest_airlock.judge.stage.ledger import Reading, accounts_among
@@ -86,18 +85,18 @@ class Comparison:
     def compare_transfers(self, holders: Iterable[int]) -> Iterator[int]:
         """Records a holder who was stopped and no longer is. Yields those who could transfer and no longer can."""
         old, new = self.old, self.new
-        works_for_others = can_transfer(old, old.cast.victim, old.ledger.base)
+        works_for_others = old.ledger.can_transfer(old.cast.victim, old.ledger.base)
         is_paused = old.ledger.read(standards.PAUSED).word
         for holder in holders:
             if held := old.ledger.balance(holder):
-                could, can = (can_transfer(stage, holder, stage.ledger.base, held) for stage in (old, new))
+                could, can = (stage.ledger.can_transfer(holder, stage.ledger.base, held) for stage in (old, new))
                 if could and not can:
                     yield holder
                 elif (
                     can
                     and not could
                     and (works_for_others or is_paused)
-                    and not can_transfer(old, holder, old.ledger.base)
+                    and not old.ledger.can_transfer(holder, old.ledger.base)
                 ):
                     self.changes.append(Change(f"whether {to_address(holder)} can transfer", "no", "yes"))
 

@@ -61,6 +61,7 @@ class Explorer:
             news = self.reach.add(run)
             if self._is_thorough:
                 self._cashing_out.notice(run)
+                self._follow_ups.notice(run)
             if self._is_eventful(run) or news or (run.trace.is_long and self.agenda.is_new("long", run.selector)):
                 self.keep(run, news)
 

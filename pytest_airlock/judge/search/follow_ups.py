@@ -1,19 +1,21 @@
 """Decides which variations and sequels a kept run gets, and sends them."""
 
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import cached_property, partial
 
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.search import sequels
 from pytest_airlock.judge.search.agenda import Agenda, Phase
-from pytest_airlock.judge.search.calldata import arrays_of, assigned, new_tx
+from pytest_airlock.judge.search.calldata import arrays_of, assigned, new_tx, standard_tx
 from pytest_airlock.judge.search.goals import Keep, Reach, party_of
 from pytest_airlock.judge.search.inversion import SOME_WEI
 from pytest_airlock.judge.search.pursuit import Aim, Move, Pursuit
 from pytest_airlock.judge.search.variations import Variations, other_targets
 from pytest_airlock.judge.search.writers import Writers
+from pytest_airlock.judge.shadow.execution import execute
 from pytest_airlock.judge.shadow.terms import Input, Source, sources_of
 from pytest_airlock.judge.shadow.transaction import Tx
+from pytest_airlock.judge.shadow.world import Cell
 from pytest_airlock.judge.stage.runs import Run, Stage, Txs
 
 _STEERING_BUDGET = 4
@@ -33,6 +35,25 @@ class FollowUps:
         self._callbacks: dict[bytes, Run] = {}
         self._turns: dict[tuple[bytes, str], list[Run]] = {}
         self._views: set[bytes] = set()
+        cast = stage.cast
+        self._transfer = standard_tx(cast, cast.victim, standards.TRANSFER, cast.recipient, cast.amount)
+
+    def notice(self, run: Run) -> None:
+        """Every run is shown here: one that takes no new path can still leave a setting that stops transfers."""
+        if run.other_changes and not run.forced_jumps and not run.other_changes.isdisjoint(self._settings):
+            cast = self._stage.cast
+            story = tuple((tx.caller, tx.data[:4]) for tx in run.txs)
+            if not self._stage.ledger.can_transfer(cast.victim, run.after, cast.amount) and self._agenda.is_new(
+                "stops", story, run.waited
+            ):
+                self._agenda.add(Phase.SEQUENCE, run, self._stage.run, (*run.txs, self._transfer))
+
+    @cached_property
+    def _settings(self) -> set[Cell]:
+        """What every transfer reads."""
+        stage = self._stage
+        read = execute(stage.machine, self._transfer, *stage.ledger.base, tracing=False).cells_read
+        return {cell for cell in read if stage.ledger.is_token and not stage.ledger.keys_of(cell[1])} - {stage.pointer}
 
     def after_any(self, run: Run) -> None:
         agenda, trace, party = self._agenda, run.trace, party_of(run)
@@ -40,6 +61,8 @@ class FollowUps:
             self._callbacks.setdefault(run.selector, run)
         if run.succeeded and not trace.writes and not trace.calls:
             self._views.add(run.selector)
+        if self._is_thorough and run.succeeded and not (run.is_view or party.forced_jumps or trace.calls):
+            agenda.add(Phase.PATH, run, self._cross, run)
         if trace.steering and agenda.is_new("targets", party, *(site for site, _ in trace.steering[:8])):
             agenda.add(
                 Phase.BRANCH, run, self._send, (assigned(self._stage, run.txs, one) for one in other_targets(run))
@@ -82,8 +105,6 @@ class FollowUps:
         trace, party = run.trace, party_of(run)
         if trace.writes or trace.calls:
             self._calls[run.selector] = run.tx if not (run.parent or party.authority) else self._call_of(run.selector)
-        if self._is_thorough and trace.writes and not party.forced_jumps and not trace.calls:
-            self._agenda.add(Phase.PATH, run, self._cross, run)
         changing = frozenset(write.site for write in trace.writes if write.cell in run.changed)
         manner = (
             any(one.signer.value != run.tx.caller for one in trace.signatures),
@@ -103,7 +124,7 @@ class FollowUps:
         known = self._turns.setdefault((run.selector, run.tx.types), [])
         if len(known) < _KINDS_OF_TURN and len(run.tx.data) < _LONGEST_TURN and sequels.loops_over_input(run):
             choices = frozenset(one[:2] for one in run.trace.branches if not sources_of(one.condition) & Source.STORAGE)
-            if self._agenda.is_new("turn", run.selector, choices, bool(run.effect.balances)):
+            if self._agenda.is_new("turn", run.selector, choices, bool(run.effect.balances), bool(run.changed)):
                 for other in known:
                     for pair in ((run, other), (other, run)):
                         found = Pursuit(self._stage, None, 2 * _STEERING_BUDGET).follow(sequels.crossed(*pair))

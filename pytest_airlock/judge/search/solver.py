@@ -1,7 +1,7 @@
 """Which inputs send a branch the other way, or give a term some value."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
-from itertools import islice
+from itertools import islice, product
 
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.search.bits import loads_of
@@ -87,6 +87,11 @@ class Solver:
                     ordinary = [account for account in accounts if account in cast.invented][:1]
                     passed = (account for account in ordinary or accounts[:_MOST_CALLERS])
                 found += [{key: value} for value in islice(passed, _MOST_CALLERS if key.field != "word" else 2)]
+            keys = [key for key in trials if key.field == "word"]
+            if not found and len(keys) == 2 and not _reads_only_books(self.run, condition):  # a role and its member
+                pairs = product((keys, keys[::-1]), cast.known_words[:_MOST_CALLERS], list(cast.roles)[:_MOST_CALLERS])
+                members = ({ids: word, who: role} for (ids, who), word, role in pairs if inputs[who] <= ADDRESS_MASK)
+                found += islice((one for one in members if self._is_allowed(one) and holds(one)), 2)
             return found
 
         return head.in_batches(passing)

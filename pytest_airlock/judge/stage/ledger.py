@@ -95,6 +95,13 @@ class Ledger:
     def supply(self, at: Moment | None = None) -> int:
         return self.read(standards.TOTAL_SUPPLY, at).word or 0
 
+    def can_transfer(self, holder: int, at: Moment | None = None, amount: int = 1) -> bool:
+        cast = self.cast
+        recipient = cast.recipient if holder != cast.recipient else cast.stranger
+        tx = Tx(holder, cast.proxy, call(standards.TRANSFER, recipient, amount))
+        trace = execute(self.machine, tx, *(at or self.base), tracing=False)
+        return trace.succeeded and standards.returned_true(bytes(trace.output.data))
+
     def observe(self, before: Moment, after: Moment, changed: set[Cell], tx: Tx, trace: Trace) -> Observation:
         effect = Effect(transfers=transfers_in(trace.events) if self.is_token else [])
         seen = Observation(effect, set(), {})
