@@ -19,9 +19,13 @@ _ORDINARY_NUMBERS = range(2**16, 2**128)
 
 
 def is_own_act(run: Run, account: int) -> bool:
-    """A puppet that was called, and answered, took part."""
-    is_puppet = account == run.stage.cast.puppet
-    return (is_puppet and _was_asked(run, account)) or account in standing_of(run).principals
+    """A puppet that was called took part if its answer was checked. Many a wallet takes any call in silence."""
+    if account in standing_of(run).principals:
+        return True
+    if account != run.stage.cast.puppet or not _was_asked(run, account):
+        return False
+    checks = (one.condition for one in run.trace.branches if sources_of(one.condition) & Source.ANSWER)
+    return any(key.field == "answer" for key in inputs_in(checks))
 
 
 def taken_in_callback(run: Run, account: int) -> int:

@@ -15,6 +15,7 @@ from pytest_airlock.judge.harm.old_code import OldCode
 from pytest_airlock.judge.harm.outside import uncovered_uses
 from pytest_airlock.judge.harm.regressions import regressions
 from pytest_airlock.judge.naming import Names
+from pytest_airlock.judge.shadow.terms import Source, sources_of
 from pytest_airlock.judge.stage.runs import Run
 from pytest_airlock.judge.verdict import Rule
 
@@ -94,12 +95,8 @@ class Inspector:
             issuer = standing_of(warrant.run)
             if not issuer.authority or not standing.is_covered_by(warrant, claim.beneficiaries, claim.amount):
                 continue
-            if (
-                claim.power is Power.GRANT
-                and not run.waited
-                and warrant.run.observation.views.keys() & run.observation.views
-            ):
-                continue  # giving a role is no leave to take it away, unless it was given for a time
+            if claim.power is Power.GRANT and not standing.is_named_by(warrant) and _undoes(run, warrant.run):
+                continue
             if standing.is_named_by(warrant) and self.old.gives_old_standing(warrant, standing.principals):
                 authority |= standing.principals  # appointed to an old role, whose limits they take on
             elif (
@@ -143,3 +140,9 @@ class Inspector:
     def _note(self, run: Run, text: str) -> None:
         if not run.forced_jumps:
             self.notes[f"{self.names.function(run.selector)} {text}"] = None
+
+
+def _undoes(run: Run, grant: Run) -> bool:
+    """Giving a role is no leave to take it away, unless it was given for a time."""
+    is_timed = any(sources_of(one.condition) & Source.CONTEXT for one in run.trace.branches)
+    return not is_timed and not grant.observation.views.keys().isdisjoint(run.observation.views)

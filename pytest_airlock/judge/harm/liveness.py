@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
-from pytest_airlock.chain.primitives import to_address
+from pytest_airlock.chain.primitives import selector, to_address
 from pytest_airlock.judge import standards
-from pytest_airlock.judge.harm.authority import Warrant, standing_of
+from pytest_airlock.judge.harm.authority import Warrant, inputs_in, standing_of
 from pytest_airlock.judge.harm.kinds import Harm
 from pytest_airlock.judge.harm.old_code import OldCode
 from pytest_airlock.judge.harm.standard import Request, request_of
@@ -15,6 +15,7 @@ from pytest_airlock.judge.verdict import Rule
 
 _RESERVED_ADDRESSES = 2**16  # zero, the precompiles and the usual burn address
 _CONCEIVABLE_GROWTH = 1000
+_OVERFLOW = standards.call(selector("Panic(uint256)"), 0x11)
 
 
 def blocked_transfer(run: Run, old: OldCode, note: Callable[[Run, str], None]) -> Iterator[Harm]:
@@ -90,7 +91,9 @@ def _is_sensible(run: Run, asked: Request) -> bool:
     is_clean = len(tx.data) == size and all(
         word <= standards.ADDRESS_MASK for word in standards.arguments(tx.data)[:-1]
     )
-    is_staged = tx.value or tx.nested or any(name in ("answer", "answers", "gas") for (name, _), _ in tx.given)
+    is_staged = (
+        tx.value or tx.nested or any(name in ("answer", "answers", "silent", "gas") for (name, _), _ in tx.given)
+    )
     is_nonsense = asked.other < _RESERVED_ADDRESSES or asked.other in (
         stage.cast.proxy,
         stage.machine.implementation,
@@ -119,7 +122,19 @@ def _is_deliberate(cause: Warrant, run: Run, asked: Request, old: OldCode) -> bo
     if issuer.is_role(issuer.authority):
         return not is_old_call or (not act.effect.moves_tokens and cause.cells <= old.twin(act).changed)
     is_own = issuer.principals & {asked.owner, asked.other, run.tx.caller}
-    return bool(is_own) and not is_old_call and act.selector not in standards.TERMS
+    return (
+        bool(is_own) and not is_old_call and act.selector not in standards.TERMS and not _is_a_slip(cause, run, asked)
+    )
+
+
+def _is_a_slip(cause: Warrant, run: Run, asked: Request) -> bool:
+    """Arithmetic fails on no number that the holder chose, and their call had left all their tokens free."""
+    ledger, after = run.stage.ledger, cause.run.after
+    if run.trace.output.data != _OVERFLOW or not cause.inputs.keys().isdisjoint(
+        inputs_in([run.trace.branches[-1].condition])
+    ):
+        return False
+    return ledger.can_transfer(asked.owner, after, ledger.balance(asked.owner, after))
 
 
 def _ignored_restriction(run: Run, asked: Request, old: OldCode) -> Iterator[Harm]:

@@ -8,7 +8,7 @@ from pytest_airlock.judge.harm.assets import payments
 from pytest_airlock.judge.harm.authority import standing_of
 from pytest_airlock.judge.harm.escrow import escrow_of
 from pytest_airlock.judge.search.agenda import Agenda, Phase
-from pytest_airlock.judge.search.calldata import assigned, substituted, words_of
+from pytest_airlock.judge.search.calldata import DAY, assigned, substituted, words_of
 from pytest_airlock.judge.search.pursuit import Pursuit
 from pytest_airlock.judge.search.sequels import again
 from pytest_airlock.judge.search.solver import Solver
@@ -18,6 +18,7 @@ from pytest_airlock.judge.shadow.transaction import Tx
 from pytest_airlock.judge.stage.runs import Run, Stage, Txs
 
 _STEERING_BUDGET = 3
+_LONG_WAIT = 400 * DAY
 _STATES_PER_FUNCTION = 60
 _CASH_OUTS_PER_STATE = 4
 _LONGEST_STORY = LONGEST_SEQUENCE // 2
@@ -43,15 +44,19 @@ class CashingOut:
         is_new_business = run.selector not in self._stage.older_selectors and bool(standing_of(run).actors)
         has_claims = is_new_business or any(escrow.outstanding(deposit.asset) for deposit in escrow.deposits)
         is_candidate = has_claims and run.selector not in standards.TERMS and len(run.txs) <= _LONGEST_STORY
-        if (
-            is_candidate
-            and self._counts.get(run.selector, 0) < _STATES_PER_FUNCTION
-            and self._agenda.is_new("claims", _cast_of(run))
-        ):
+        if is_candidate and self._has_room(run) and self._agenda.is_new("claims", _cast_of(run)):
             self._counts[run.selector] = self._counts.get(run.selector, 0) + 1
             self._states.append(run)
             for release in self._releases:
                 self._agenda.add(Phase.PATH, None, self._cash_out, run, release)
+
+    def _has_room(self, run: Run) -> bool:
+        """There always is for the first time that somebody changes what another's deposit wrote."""
+        deposits = (one.run for one in escrow_of(run).deposits if one.run.tx.caller != run.tx.caller)
+        meddles = any(run.stage.ledger.keys_of(cell[1]) for one in deposits for cell in one.other_changes & run.changed)
+        if meddles and self._agenda.is_new("meddles", *(tx.data[:4] for tx in run.txs)):
+            return True
+        return self._counts.get(run.selector, 0) < _STATES_PER_FUNCTION
 
     def _cash_out(self, state: Run, release: Run) -> None:
         """Whoever the last call favoured takes all that they can."""
@@ -66,8 +71,16 @@ class CashingOut:
                         self._stage.run(txs)
                     if found.effect.moves_tokens or payments(found):
                         self._stage.run(again(found))
+                        self._stage.run(_twice_over(found, state.tx))
         finally:
             self._is_at_work = False
+
+
+def _twice_over(release: Run, between: Tx) -> Txs:
+    """Cashing out, the call that changed the claim once more, and cashing out again, each time when all is due."""
+    now = release.trace.clock.timestamp
+    first, second = (release.tx.giving("timestamp", None, now + turn * _LONG_WAIT) for turn in (1, 2))
+    return (*release.txs[:-1], first, between._replace(presets=()), second._replace(presets=()))
 
 
 def _with_a_bystander(state: Run) -> Txs:
@@ -98,7 +111,10 @@ def _aimed_at(state: Run, release: Run) -> Iterator[Tx]:
         for read in release.trace.reads:
             for solution in [{}] if read.cell == cell else solver.equate(read.key, cell[1]):
                 if all(key.position == release.position for key in solution):
-                    yield assigned(release.stage, release.txs, solution)[-1]._replace(presets=(), nested=())
+                    tx = assigned(release.stage, release.txs, solution)[-1]._replace(presets=(), nested=())
+                    if state.tx.caller in release.stage.cast.invented and not solution:
+                        yield tx._replace(caller=state.tx.caller)
+                    yield tx
 
 
 def _cast_of(run: Run) -> object:

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from functools import cached_property, partial
+from itertools import islice
 
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.search import sequels
 from pytest_airlock.judge.search.agenda import Agenda, Phase
-from pytest_airlock.judge.search.calldata import arrays_of, assigned, new_tx, standard_tx
+from pytest_airlock.judge.search.calldata import arrays_of, assigned, new_tx, standard_tx, words_of
 from pytest_airlock.judge.search.goals import Keep, Reach, party_of
 from pytest_airlock.judge.search.inversion import SOME_WEI
 from pytest_airlock.judge.search.pursuit import Aim, Move, Pursuit
@@ -116,6 +117,10 @@ class FollowUps:
             and self._agenda.is_new("sequels", party, run.selector, changing, manner)
         ):
             self._agenda.add(Phase.SEQUENCE, run, self._send, sequels.aftermath(run))
+            for txs in sequels.by_a_rival(run):  # who may have to wait
+                self._agenda.add(Phase.SEQUENCE, run, Pursuit(self._stage, None, 2).follow, txs, words_of(txs))
+            if run.parent is None:
+                self._agenda.add(Phase.PATH, run, self._mint_after, run)
             if not run.tx.nested:
                 self._agenda.add(Phase.PATH, run, self._reenter, run)
 
@@ -131,6 +136,12 @@ class FollowUps:
                         if found and self._agenda.is_new("crossing", *(one[:2] for one in found.trace.branches)):
                             self._agenda.add(Phase.PATH, found, self._vary, found, None)
                 known.append(run)
+
+    def _mint_after(self, run: Run) -> None:
+        if run.other_changes and run.tx.caller in self._stage.cast.invented:
+            writers = (one.run for one in self._writers.all if not one.run.parent and not one.run.forced_jumps)
+            for mint in islice((one for one in writers if one.effect.supply_by > 0), 1):
+                self._send(sequels.after_a_mint(run, mint))
 
     def _reenter(self, run: Run) -> None:
         if example := self._callbacks.get(run.selector):
@@ -160,6 +171,8 @@ class FollowUps:
         for move in variations.extreme() if run.selector not in standards.TERMS or run.other_changes else ():
             if (found := follow(move, 1)) and found.succeeded and found.effect.moves_tokens:
                 self._stage.run(sequels.again(found))
+            if run.effect.balances:
+                self._send(sequels.in_halves(run, move[0]))
         if run.effect.losses and agenda.is_new("enormous", run.selector):
             for move in variations.enormous():
                 agenda.add(Phase.PATH, run, follow, move, 3 * _STEERING_BUDGET, self._writers)

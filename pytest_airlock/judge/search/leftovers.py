@@ -46,6 +46,7 @@ class Leftovers:
         self._forced: list[tuple[Site, Goal]] = []
         self._solves = 0
         self._examined: set[Goal] = set()
+        self._stalled: set[Goal] = set()
 
     def open_goals(self) -> Iterator[Goal]:
         for goal in list(self._explorer.goals.values()):
@@ -200,8 +201,12 @@ class Leftovers:
         return all(stays_shut(*witness, self._explorer) for witness in goal.witnesses)
 
     def _solve(self, goal: Goal, run: Run, branch: Branch, effort: int) -> object:
+        if effort == LIGHT_EFFORT and goal in self._stalled:
+            return None
         self._solves += 1
         solution = solve_exactly(run, branch, effort=effort) if self._solves <= _MOST_EXACT_SOLVES else None
+        if solution is None and goal.is_hidden:
+            self._stalled.add(goal)
         if solution and all(is_possible(self._stage, run.txs, *item) for item in solution.items()):
             self._explorer.attempts.reach_for(goal, run, assigned(self._stage, run.txs, solution))
         return solution

@@ -13,7 +13,7 @@ from pytest_airlock.judge.search.calldata import assigned
 from pytest_airlock.judge.search.goals import ANYONE, Goal, Keep, party_of
 from pytest_airlock.judge.search.pseudo import hidden_branches
 from pytest_airlock.judge.search.pursuit import Pursuit, could_turn
-from pytest_airlock.judge.search.repetition import accumulated, overgrown, spelled_out
+from pytest_airlock.judge.search.repetition import accumulated, overgrown, passed_along, spelled_out
 from pytest_airlock.judge.search.solver import Solver
 from pytest_airlock.judge.search.writers import Writer, Writers, may_meet, preceded
 from pytest_airlock.judge.shadow.terms import Source, Term, concrete, sources_of
@@ -198,6 +198,8 @@ class Pairing:
         if again and not is_met and not goal.is_hidden and not writer.keeps_books:
             for cell in cells[:2]:
                 self._agenda.add(Phase.OPAQUE, tried, self._repeat, goal, tried, again, cell)
+        if again and cells and not is_met and sources_of(again.condition) & Source.HASH:
+            self._agenda.add(Phase.OPAQUE, tried, self._attempts.by_forcing, goal, tried, again)
         if cells and tried.selector in _TRANSFERS:
             for txs in overgrown(tried, goal.edge.site, cells[0]):
                 self._stage.run(txs)
@@ -207,8 +209,9 @@ class Pairing:
         self._as_someone_else(tried)
 
     def _repeat(self, goal: Goal, run: Run, branch: Branch, cell: Cell) -> None:
-        if self._is_shut(goal) and (txs := accumulated(run, branch.condition, goal.edge.taken, cell)):
-            self._attempts.reach_for(goal, run, txs)
+        for build_up in (accumulated, passed_along):
+            if self._is_shut(goal) and (txs := build_up(run, branch.condition, goal.edge.taken, cell)):
+                self._attempts.reach_for(goal, run, txs)
         if self._is_shut(goal) and not goal.is_fatal and self._agenda.is_new("spelled", goal.edge.site.offset):
             for txs in spelled_out(run, cell):
                 if self._is_shut(goal):

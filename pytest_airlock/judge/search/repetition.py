@@ -7,7 +7,7 @@ from pytest_airlock.judge.search.bits import loads_of
 from pytest_airlock.judge.search.inversion import Inversion
 from pytest_airlock.judge.shadow.evaluation import load_input
 from pytest_airlock.judge.shadow.execution import execute, lasting
-from pytest_airlock.judge.shadow.terms import Source, Value, concrete, sources_of, walk
+from pytest_airlock.judge.shadow.terms import Source, Term, Value, concrete, sources_of, walk
 from pytest_airlock.judge.shadow.transaction import Preset, Site
 from pytest_airlock.judge.shadow.world import Cell, State
 from pytest_airlock.judge.stage.runs import Run, Txs
@@ -46,16 +46,34 @@ def accumulated(reader: Run, condition: Value, wanted: bool, cell: Cell) -> Txs 
     return None
 
 
+def passed_along(reader: Run, condition: Value, wanted: bool, cell: Cell) -> Txs | None:
+    """Where one entry of a table becomes another plus a constant: as if that had gone through enough hands."""
+    step = reader.parent
+    written = step.trace.state.get(cell) if step and cell in step.other_changes else None
+    if step is None or not isinstance(written, Term) or written.op != "ADD":
+        return None
+    sources = [one for one in written.args if isinstance(one, Term) and one.op == "load" and one.args[2] != cell]
+    keys_of = step.stage.ledger.keys_of
+    if len(sources) != 1 or not any(isinstance(one, int) for one in written.args):
+        return None
+    source, stride = sources[0].args[2], written.value - sources[0].value
+    if stride <= 0 or not set(keys_of(source[1])) & set(keys_of(cell[1])):
+        return None
+    for load, _ in loads_of(reader, condition):
+        for needed in Inversion(reader.stage, is_settable=lambda _: False, load=load).truth(condition, wanted):
+            hops, rest = divmod(needed.get(load_input(load), 0) - written.value, stride)
+            if load.args[2] == cell and 0 < hops < MOST_CALLS and not rest:
+                reason = f"the next call has been passed through {hops} other accounts"
+                preset = Preset(source, sources[0].value + hops * stride, reason, is_extrapolated=True)
+                return (*step.txs[:-1], step.tx._replace(presets=(*step.tx.presets, preset)), reader.tx)
+    return None
+
+
 def spelled_out(reader: Run, cell: Cell) -> Iterator[Txs]:
     """Where each call mixes its argument into what is there, ever more calls, for the solver to choose all of them."""
     step = reader.parent
     written = step.trace.state.get(cell, 0) if step else 0
-    if (
-        step
-        and sources_of(written) & Source.DATA
-        and sources_of(written) & Source.STORAGE
-        and not step.effect.moves_tokens
-    ):
+    if step and sources_of(written) & Source.DATA and sources_of(written) & Source.STORAGE and not step.effect.balances:
         for calls in (1, 2, 3, 5, 7, 15, 31):
             yield (*step.txs, *[step.tx._replace(presets=())] * calls, reader.tx)
 

@@ -45,15 +45,35 @@ def again(run: Run) -> Txs:
     return (*run.txs, run.tx._replace(presets=()))
 
 
+def in_halves(run: Run, at_the_limit: Txs) -> Iterator[Txs]:
+    """Where a call repeats an earlier one's amount: both with half of what the limit allows, and then twice more."""
+    for usual, most in zip(standards.arguments(run.tx.data), standards.arguments(at_the_limit[-1].data), strict=False):
+        if usual != most and run.parent and usual in standards.arguments(run.parent.tx.data):
+            halved = substituted(run.txs, {usual: most // 2})
+            yield (*halved, *[halved[-1]._replace(presets=())] * 2)
+
+
+def by_a_rival(run: Run) -> Iterator[Txs]:
+    """Somebody else makes the same call, for their own benefit."""
+    cast = run.stage.cast
+    if run.selector not in standards.TERMS and run.other_changes and run.tx.caller in cast.invented:
+        yield (*run.txs, *substituted([run.tx._replace(presets=())], dict.fromkeys(cast.invented, cast.spender)))
+
+
+def after_a_mint(setting: Run, mint: Run) -> Iterator[Txs]:
+    """A holder sets something, is minted to, and sends all that they have."""
+    stage, holder = setting.stage, setting.tx.caller
+    minted = stage.run((*setting.txs, *substituted(mint.txs, dict.fromkeys(mint.effect.gains, holder))))
+    if minted.succeeded:
+        held = stage.ledger.balance(holder, minted.after)
+        yield (*minted.txs, standard_tx(stage.cast, holder, standards.TRANSFER, stage.cast.recipient, held))
+
+
 def aftermath(run: Run) -> Iterator[Txs]:
-    """The same call once more, by the same caller and by another, and then holders spending all that they have."""
+    """The same call once more, and then holders spending all that they have."""
     yield again(run)
     yield from _replays(run)
     yield from _recut(run)
-    if run.selector not in standards.TERMS and run.other_changes and run.tx.caller in run.stage.cast.invented:
-        rival = run.stage.cast.spender  # who makes the same call, for their own benefit
-        (same,) = substituted([run.tx._replace(presets=())], dict.fromkeys(run.stage.cast.invented, rival))
-        yield (*run.txs, same)
 
     cast, ledger = run.stage.cast, run.stage.ledger
     if ledger.is_token and (run.other_changes or run.selector not in standards.TERMS):
@@ -202,9 +222,22 @@ def reentries(run: Run, example: Run, known: Sequence[Tx]) -> Iterator[Txs]:
             approval = standard_tx(cast, caller, standards.APPROVE, cast.puppet, standards.UNLIMITED)
             pull = standard_tx(cast, cast.puppet, standards.TRANSFER_FROM, caller, cast.stranger, cast.amount)
             yield (*txs[:-1], approval._replace(presets=txs[-1].presets), txs[-1]._replace(nested=(pull,), presets=()))
+        yield from _spending_twice(run.stage.run(txs))
         for nested in (txs[-1], *away, *known):
             inner = Tx(cast.puppet, cast.proxy, nested.data, types=nested.types, lengths=nested.lengths)
             yield (*txs[:-1], txs[-1]._replace(nested=(inner,)))
+
+
+def _spending_twice(run: Run) -> Iterator[Txs]:
+    """The puppet is the spender too, and spends the same allowance again while it is called back."""
+    cast = run.stage.cast
+    for (owner, spender), change in run.effect.allowances.items():
+        if spender == run.tx.caller != owner and change.by < 0:
+            approval = standard_tx(cast, owner, standards.APPROVE, cast.puppet, -change.by)
+            pull = standard_tx(cast, cast.puppet, standards.TRANSFER_FROM, owner, cast.stranger, -change.by)
+            call = run.tx._replace(caller=cast.puppet, presets=())
+            for nested in (pull, call._replace(given=())):
+                yield (*run.txs[:-1], approval._replace(presets=run.tx.presets), call._replace(nested=(nested,)))
 
 
 def embeddings(run: Run, known: Sequence[Tx]) -> Iterator[Txs]:

@@ -160,6 +160,8 @@ class Variations:
         for key in [key for key, value in tested.items() if value == FULL and key.field == "word"][:2]:
             yield from ({key: almost} for almost in (FULL >> 1, FULL - 1))  # a loose test for "unlimited"
 
+        if any(key.field == "answer" for key in tested):
+            yield {Input(run.position, "silent"): 1}
         if run.trace.signatures:  # a deadline that is signed and never checked
             for key in inputs_of(run.trace.signatures[0].digest):
                 if key.field == "word":

@@ -11,7 +11,7 @@ from pytest_airlock.judge.shadow.buffer import Buffer
 from pytest_airlock.judge.shadow.outcalls import STIPEND, call_out, create
 from pytest_airlock.judge.shadow.terms import OPERATIONS, Source, Term, Value, concrete, sources_of
 from pytest_airlock.judge.shadow.transaction import FALLBACK, Access, Branch, Message, Outcall, Site
-from pytest_airlock.judge.shadow.world import CODE, ETHER, NONCE, TRANSIENT
+from pytest_airlock.judge.shadow.world import CODE, ETHER, NONCE, PUPPET_CODE, TRANSIENT
 from pytest_airlock.judge.standards import ADDRESS_MASK, TRANSFER_EVENT
 
 if TYPE_CHECKING:
@@ -265,6 +265,8 @@ class Frame:
         )
         if address == self.message.address:
             return self.run.fixed(digest)
+        if self.run.read((address, CODE)) == PUPPET_CODE:
+            self.trace.context_read["codehash", address] = digest  # on a chain the puppet has other code
         return self.run.opaque("codehash", address, digest, self, offset)
 
     def extcodecopy_(self, offset: int, account: Value, destination: Value, start: Value, size: Value) -> None:

@@ -105,6 +105,8 @@ def _puppet(frame: "Frame", address: int, outcall: Outcall, *, can_act: bool) ->
         for index, nested in enumerate(frame.run.tx.nested, 1):
             frame.run.send(nested._replace(caller=address), frame.run.position + index, frame.message.depth + 1)
 
+    if ("silent", None) in frame.run.given:
+        return succeeded, Buffer()
     output = Buffer(bytes(32 * ANSWER_WORDS))
     for index in range(ANSWER_WORDS):
         answer = frame.run.given.get(("answer", (asked, index)), int(index == 0))

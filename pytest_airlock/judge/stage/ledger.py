@@ -1,7 +1,7 @@
 """Reads a token through its own views. A view is run again only when something that it read has changed."""
 
 from collections.abc import Iterable
-from itertools import permutations
+from itertools import permutations, product
 from typing import NamedTuple
 
 from pytest_airlock.judge import standards
@@ -168,12 +168,13 @@ class Ledger:
 
     def role_views(self, slot: int) -> list[bytes]:
         """The `hasRole` calls that this slot could answer."""
-        keys = self.keys_of(slot)
-        accounts = accounts_among(keys)
-        if (self.cast.proxy, slot) in self.token_cells or len(accounts) != 1 or len(keys) < 3:
+        outer = self.keys_of(slot)[:2]
+        accounts = accounts_among(outer)
+        if (self.cast.proxy, slot) in self.token_cells:
             return []
-        roles = [key for key in keys if key != accounts[0] and not self.keys_of(key)[1:]]
-        return [call(standards.HAS_ROLE, role, accounts[0]) for role in roles]
+        inner = [key for word in outer if word not in accounts for key in self.keys_of(word)[:2]]
+        pairs = [*product(inner, accounts), *product(outer, accounts_among(inner))] if inner else []
+        return [call(standards.HAS_ROLE, role, account) for role, account in pairs]
 
     def keys_of(self, slot: int) -> list[int]:
         """The words that were hashed to give this slot, innermost mapping included."""

@@ -18,7 +18,7 @@ _BLOCK_FIELDS = {
     "prevrandao": "prevRandao",
     "gaslimit": "gasLimit",
 }
-_BEYOND_OVERRIDES = frozenset({"blockhash", "blobhash", "blobbasefee"})
+_BEYOND_OVERRIDES = frozenset({"blockhash", "blobhash", "blobbasefee", "codehash"})
 
 
 def is_auditable(run: Run) -> bool:

@@ -23,6 +23,8 @@ def puppet_code(run: Run) -> bytes:
             )
         code += _when(_is_asked(run.trace.callback) + _code(_REENTERED, "TLOAD", "ISZERO", "AND"), calls)
 
+    if ("silent", None) in given:
+        return code + _code("STOP")
     questions = [which[0] if isinstance(which, tuple) else which for name, which in given if name.startswith("answer")]
     for asked in dict.fromkeys(one for one in questions if isinstance(one, bytes)):
         words = [given.get(("answer", (asked, index)), int(index == 0)) for index in range(ANSWER_WORDS)]
