@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from pytest_airlock.judge import standards
-from pytest_airlock.judge.harm.authority import Words, inputs_in, is_of, moved_by, standing_of
+from pytest_airlock.judge.harm.authority import Warrant, Words, inputs_in, is_of, moved_by, standing_of
 from pytest_airlock.judge.harm.kinds import Harm
 from pytest_airlock.judge.shadow.execution import execute
 from pytest_airlock.judge.shadow.layout import lay_out
@@ -74,7 +74,7 @@ def has_mandate(run: Run, owner: int, amount: int, beneficiaries: tuple[int, ...
     standing = standing_of(run)
     for warrant in standing.warrants:
         is_theirs = owner in standing_of(warrant.run).principals and warrant.run.selector not in standards.TERMS
-        is_specific = standing.is_named_by(warrant) or beneficiaries
+        is_specific = (standing.is_named_by(warrant) or beneficiaries) and not _only_withdraws(warrant)
         if (
             is_theirs
             and is_specific
@@ -84,6 +84,13 @@ def has_mandate(run: Run, owner: int, amount: int, beneficiaries: tuple[int, ...
             standing.draw_on(warrant, amount)
             return True
     return False
+
+
+def _only_withdraws(warrant: Warrant) -> bool:
+    """It lowers an allowance and states no amount, which is no leave to raise one."""
+    changes = warrant.run.effect.allowances.values()
+    accounts = {account for pair in warrant.run.effect.allowances for account in pair}
+    return bool(changes) and all(one.by < 0 for one in changes) and accounts.issuperset(warrant.inputs.values())
 
 
 def _was_meant(run: Run, arrangement: Run) -> bool:
@@ -117,7 +124,10 @@ def _was_used(run: Run, signature: Signature) -> bool:
     written = {write.cell for write in run.trace.writes}
     return any(
         signed in ((concrete(one.digest), one.signer.value) for one in earlier.trace.signatures)
-        and not written.isdisjoint(earlier.observation.cells)
+        and (
+            not written.isdisjoint(earlier.observation.cells)
+            or (earlier.selector != run.selector and earlier.effect.moves_tokens and run.effect.moves_tokens)
+        )
         for earlier in run.earlier
     )
 

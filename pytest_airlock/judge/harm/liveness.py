@@ -28,9 +28,7 @@ def blocked_transfer(run: Run, old: OldCode, note: Callable[[Run, str], None]) -
         return
     elif _is_sensible(run, asked) and not _fails_on_a_gap(run) and _went_through(old.twin(run)):
         causes = standing_of(run).warrants
-        deliberate = [cause.run for cause in causes if _is_deliberate(cause, run, asked, old)]
-        if deliberate and causes[-1].run not in deliberate:
-            deliberate = [one for one in deliberate if one in _since_last_freed(run, asked.owner)]
+        deliberate = _deliberate_causes(run, asked, old)
         for order in deliberate:
             if order in _orders_before(run) and order.selector not in old.stage.selectors:
                 note(order, "lets a role stop transfers")
@@ -59,6 +57,24 @@ def lifted_restriction(run: Run) -> Iterator[Harm]:
                     who = stage.cast.describe(run.tx.caller)
                     yield Harm(Rule.PRIVILEGE, f"{who} lifts what stopped {to_address(holder)} from transferring")
                     return
+
+
+def _deliberate_causes(run: Run, asked: Request, old: OldCode) -> list[Run]:
+    causes = sorted(standing_of(run).warrants, key=lambda one: one.run.position)
+    meant = [cause for cause in causes if _is_deliberate(cause, run, asked, old)]
+    if not meant or causes[-1] is meant[-1]:
+        return [cause.run for cause in meant]
+    last, ledger = causes[-1].run, run.stage.ledger
+    if ledger.can_transfer(asked.owner, Moment(last.before.state, last.trace.clock)) and not ledger.can_transfer(
+        asked.owner, last.after
+    ):
+        # Anybody may carry out a role's order. A holder's own say goes only to those whom they named.
+        meant = [
+            one
+            for one in meant
+            if standing_of(one.run).authority or standing_of(last).is_named_by(one) or not one.inputs
+        ]
+    return [cause.run for cause in meant if cause.run in _since_last_freed(run, asked.owner)]
 
 
 def _since_last_freed(run: Run, holder: int) -> list[Run]:

@@ -8,18 +8,33 @@ from pytest_airlock.judge.effect import created
 from pytest_airlock.judge.harm.authority import standing_of
 from pytest_airlock.judge.harm.kinds import Harm
 from pytest_airlock.judge.harm.old_code import OldCode
+from pytest_airlock.judge.shadow.terms import concrete
 from pytest_airlock.judge.stage.runs import Run
 from pytest_airlock.judge.verdict import Rule
 
 
 def regressions(run: Run, old: OldCode) -> Iterator[Harm]:
     is_old_function = run.selector in old.stage.selectors and run.selector not in standards.TERMS
+    if run.selector in old.stage.selectors and run.trace.signatures and run.effect.moves_tokens and not run.parent:
+        yield from _forgets_signatures(run, old.twin(run))
     if not is_old_function or not run.effect.balances or run.tx.nested or run.trace.calls:
         return
     twin = old.twin(run)
     if twin.succeeded and all(map(old.does_the_same, run.earlier)):
         yield from _costs_more(run, twin)
         yield from _mints_otherwise(run, twin)
+
+
+def _forgets_signatures(run: Run, twin: Run) -> Iterator[Harm]:
+    """The same digest is accepted, without a look at what the old code wrote to mark it as used."""
+    digests = [[concrete(one.digest) for one in each.trace.signatures] for each in (run, twin)]
+    marks = twin.other_changes if twin.succeeded and digests[0] == digests[1] else set()
+    if (
+        marks
+        and marks.isdisjoint(run.trace.cells_read)
+        and not twin.stage.then(twin, twin.tx._replace(presets=())).succeeded
+    ):
+        yield Harm(Rule.STATE_PRESERVED, "a signature that was used before the upgrade works again")
 
 
 def _costs_more(run: Run, twin: Run) -> Iterator[Harm]:

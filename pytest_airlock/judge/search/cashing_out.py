@@ -1,6 +1,6 @@
 """Claims on an escrow are a second set of books, with no views to read. They show only when somebody cashes out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.effect import created
@@ -15,6 +15,7 @@ from pytest_airlock.judge.search.solver import Solver
 from pytest_airlock.judge.search.variations import Variations
 from pytest_airlock.judge.search.writers import LONGEST_SEQUENCE
 from pytest_airlock.judge.shadow.transaction import Tx
+from pytest_airlock.judge.shadow.world import Cell
 from pytest_airlock.judge.stage.runs import Run, Stage, Txs
 
 _STEERING_BUDGET = 3
@@ -41,6 +42,8 @@ class CashingOut:
             self._releases.append(run)
             for state in self._states:
                 self._agenda.add(Phase.PATH, None, self._cash_out, state, run)
+        if escrow.drawn_from and self._agenda.is_new("let again", *((tx.caller, tx.data[:4]) for tx in run.txs)):
+            self._agenda.add(Phase.PATH, None, self._send_quietly, _let_again(run))
         is_new_business = run.selector not in self._stage.older_selectors and bool(standing_of(run).actors)
         has_claims = is_new_business or any(escrow.outstanding(deposit.asset) for deposit in escrow.deposits)
         is_candidate = has_claims and run.selector not in standards.TERMS and len(run.txs) <= _LONGEST_STORY
@@ -51,12 +54,28 @@ class CashingOut:
                 self._agenda.add(Phase.PATH, None, self._cash_out, run, release)
 
     def _has_room(self, run: Run) -> bool:
-        """There always is for the first time that somebody changes what another's deposit wrote."""
+        """There always is for a new mix of writes, and when somebody first changes what another's deposit wrote."""
+        story = [one for one in (*run.earlier, run) if one.tx.caller == run.tx.caller]
+        writes = frozenset(write.site for one in story for write in one.trace.writes if write.cell in one.other_changes)
+        if self._agenda.is_new("mix", writes):
+            return True
         deposits = (one.run for one in escrow_of(run).deposits if one.run.tx.caller != run.tx.caller)
         meddles = any(run.stage.ledger.keys_of(cell[1]) for one in deposits for cell in one.other_changes & run.changed)
         if meddles and self._agenda.is_new("meddles", *(tx.data[:4] for tx in run.txs)):
             return True
         return self._counts.get(run.selector, 0) < _STATES_PER_FUNCTION
+
+    def _send_quietly(self, txs: Txs) -> None:
+        self._is_at_work = True
+        try:
+            self._stage.run(txs)
+        finally:
+            self._is_at_work = False
+
+    def _take_each(self, story: Txs, releases: Iterable[Tx]) -> None:
+        for tx in list(dict.fromkeys(releases))[:_CASH_OUTS_PER_STATE]:
+            if (run := self._stage.run((*story, tx))).succeeded:
+                story = run.txs
 
     def _cash_out(self, state: Run, release: Run) -> None:
         """Whoever the last call favoured takes all that they can."""
@@ -64,7 +83,11 @@ class CashingOut:
         try:
             story = _with_a_bystander(state)
             settled = words_of(story)
-            for tx in list(dict.fromkeys(_aimed_at(state, release)))[:_CASH_OUTS_PER_STATE]:
+            aimed = list(dict.fromkeys(_aimed_at(state, release, state.other_changes)))[:_CASH_OUTS_PER_STATE]
+            if len(escrow_of(state).deposits) > 1:
+                claims = {cell for one in (*state.earlier, state) for cell in one.other_changes}
+                self._take_each(story, _aimed_at(state, release, claims))
+            for tx in aimed:
                 found = Pursuit(self._stage, None, _STEERING_BUDGET).follow((*story, tx), settled)
                 if found and found.succeeded:
                     for txs, _ in Variations(found).extreme():
@@ -74,6 +97,16 @@ class CashingOut:
                         self._stage.run(_twice_over(found, state.tx))
         finally:
             self._is_at_work = False
+
+
+def _let_again(release: Run) -> Txs:
+    """Somebody else deposits in the place that was just emptied, and whoever emptied it comes back."""
+    cast, deposit = release.stage.cast, escrow_of(release).drawn_from[0].run.tx
+    newcomer = next(
+        (one for one in (cast.spender, cast.victim) if all(tx.caller != one for tx in release.txs)), cast.puppet
+    )
+    theirs = substituted([deposit._replace(presets=())], dict.fromkeys(cast.invented, newcomer))
+    return (*release.txs, *theirs, release.tx._replace(presets=()))
 
 
 def _twice_over(release: Run, between: Tx) -> Txs:
@@ -104,10 +137,10 @@ def _mints_on_a_quota(run: Run) -> bool:
     )
 
 
-def _aimed_at(state: Run, release: Run) -> Iterator[Tx]:
-    """The releasing call, with its caller or its arguments set to read what `state` has just written."""
+def _aimed_at(state: Run, release: Run, cells: set[Cell]) -> Iterator[Tx]:
+    """The releasing call, with its caller or its arguments set to read each of these cells."""
     solver = Solver(release)
-    for cell in sorted(state.other_changes):
+    for cell in sorted(cells):
         for read in release.trace.reads:
             for solution in [{}] if read.cell == cell else solver.equate(read.key, cell[1]):
                 if all(key.position == release.position for key in solution):

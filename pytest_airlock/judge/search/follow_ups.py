@@ -2,15 +2,18 @@
 
 from collections.abc import Callable, Iterable
 from functools import cached_property, partial
-from itertools import islice
+from itertools import chain, islice
 
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.search import sequels
 from pytest_airlock.judge.search.agenda import Agenda, Phase
-from pytest_airlock.judge.search.calldata import arrays_of, assigned, new_tx, standard_tx, words_of
+from pytest_airlock.judge.search.calldata import arrays_of, assigned, new_tx, standard_tx, substituted, words_of
+from pytest_airlock.judge.search.coincidences import coincidences, parted
 from pytest_airlock.judge.search.goals import Keep, Reach, party_of
 from pytest_airlock.judge.search.inversion import SOME_WEI
+from pytest_airlock.judge.search.pseudo import shape_of
 from pytest_airlock.judge.search.pursuit import Aim, Move, Pursuit
+from pytest_airlock.judge.search.replays import replays
 from pytest_airlock.judge.search.variations import Variations, other_targets
 from pytest_airlock.judge.search.writers import Writers
 from pytest_airlock.judge.shadow.execution import execute
@@ -116,11 +119,12 @@ class FollowUps:
             and not party.forced_jumps
             and self._agenda.is_new("sequels", party, run.selector, changing, manner)
         ):
-            self._agenda.add(Phase.SEQUENCE, run, self._send, sequels.aftermath(run))
+            self._agenda.add(Phase.SEQUENCE, run, self._send, chain(sequels.aftermath(run), replays(run)))
             for txs in sequels.by_a_rival(run):  # who may have to wait
                 self._agenda.add(Phase.SEQUENCE, run, Pursuit(self._stage, None, 2).follow, txs, words_of(txs))
             if run.parent is None:
                 self._agenda.add(Phase.PATH, run, self._mint_after, run)
+                self._agenda.add(Phase.PATH, run, self._send, sequels.in_a_ring(run))
             if not run.tx.nested:
                 self._agenda.add(Phase.PATH, run, self._reenter, run)
 
@@ -159,11 +163,14 @@ class FollowUps:
                 if (found := follow(move)) and found.succeeded:
                     self._keep(found, [])
             if self._is_thorough and agenda.is_new("longest", run.selector, party_of(run)):
-                agenda.add(Phase.PATH, run, follow, variations.longer(_LONG_ARRAY), 1)
+                agenda.add(Phase.PATH, run, self._lengthen, run, aim)
         if not self._is_thorough:
             return
+        has_coincidences = self._part_amounts(run)
         for move in variations.ordinary():
             found = follow(move)
+            if has_coincidences and found and found.succeeded:
+                self._part_amounts(found)
             # It took some preparing and still moved nothing, so one change at a time is not enough here.
             is_prepared = found and found.succeeded and found.txs[0].presets and not run.txs[0].presets
             if found and is_prepared and not found.effect.balances and agenda.is_new("stuck", run.selector, move[1]):
@@ -173,17 +180,46 @@ class FollowUps:
                 self._stage.run(sequels.again(found))
             if run.effect.balances:
                 self._send(sequels.in_halves(run, move[0]))
+            if (
+                run.effect.balances and party_of(run).authority
+            ):  # another path may use up the limit that this one ignores
+                self._stage.run((*move[0], run.tx._replace(presets=())))
         if run.effect.losses and agenda.is_new("enormous", run.selector):
             for move in variations.enormous():
                 agenda.add(Phase.PATH, run, follow, move, 3 * _STEERING_BUDGET, self._writers)
 
+    def _part_amounts(self, run: Run) -> bool:
+        pairs = coincidences(run) if not run.forced_jumps else []
+        starts_empty = frozenset(not one.before for one in run.effect.balances.values() if one.by > 0)
+        for pair in pairs:
+            kind = (*(one.site.offset for one in pair), *(shape_of(one.term, 6) for one in pair), starts_empty)
+            if self._agenda.is_new("coincidence", run.selector, party_of(run), kind):
+                self._agenda.add(Phase.PATH, run, self._steer, parted(run, *pair))
+        return bool(pairs)
+
+    def _steer(self, moves: Iterable[Move]) -> None:
+        for move in moves:
+            found = Pursuit(self._stage, None, _STEERING_BUDGET).follow(*move)
+            if found and found.succeeded:
+                self._stage.run(sequels.again(found))
+
+    def _lengthen(self, run: Run, aim: Aim | None) -> None:
+        """If that is more than the caller can afford, with smaller amounts."""
+        words, usual = standards.arguments(run.tx.data), self._stage.cast.amount
+        smaller = {word: word // _LONG_ARRAY for word in words if usual <= word < 2 * usual}
+        txs, _ = Variations(run).longer(_LONG_ARRAY)
+        if not Pursuit(self._stage, None, 1, aim).follow(txs) and smaller:
+            self._stage.run((*txs[:-1], *substituted(txs[-1:], smaller)))
+
     def _shortened(self, run: Run) -> Run:
-        """With two elements in each long array, if that takes the same branches."""
-        if not any(length >= _LONG_ARRAY for path, length in run.tx.lengths if path in arrays_of(run.tx)):
-            return run
-        short = self._stage.run(Variations(run).longer(2)[0])
-        ways, short_ways = ({branch[:2] for branch in one.trace.branches} for one in (run, short))
-        return short if short.succeeded and ways <= short_ways else run
+        """With each long array as short as still takes the same branches."""
+        if any(length >= _LONG_ARRAY for path, length in run.tx.lengths if path in arrays_of(run.tx)):
+            ways = {branch[:2] for branch in run.trace.branches}
+            for length in (2, 8, 32, 128):
+                short = self._stage.run(Variations(run).longer(length)[0])
+                if short.succeeded and ways <= {branch[:2] for branch in short.trace.branches}:
+                    return short
+        return run
 
     def _send(self, sequences: Iterable[Txs]) -> None:
         for txs in sequences:

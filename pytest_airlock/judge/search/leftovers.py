@@ -11,12 +11,12 @@ from pytest_airlock.judge.search.explorer import Explorer
 from pytest_airlock.judge.search.goals import ANYONE, Goal
 from pytest_airlock.judge.search.inversion import Inversion
 from pytest_airlock.judge.search.opaque_slots import may_be_written_in_secret
-from pytest_airlock.judge.search.pseudo import checks_a_product
+from pytest_airlock.judge.search.pseudo import checks_a_product, is_pro_rata
 from pytest_airlock.judge.search.pursuit import Aim, Pursuit, is_fatal
 from pytest_airlock.judge.search.solver import Solver
 from pytest_airlock.judge.search.writers import may_meet, preceded
 from pytest_airlock.judge.shadow.layout import LENGTH, LONGEST, lay_out
-from pytest_airlock.judge.shadow.terms import Input, Source, Term, Value, inputs_of, sources_of, walk
+from pytest_airlock.judge.shadow.terms import Source, Value, inputs_of, sources_of, walk
 from pytest_airlock.judge.shadow.transaction import Branch, Site
 from pytest_airlock.judge.stage.runs import Run
 
@@ -34,7 +34,6 @@ _DEEPEST_FORCING = 4
 _FORCING_BUDGET = 10
 _FORKS_RETRACED = 4
 _ARGUMENTS = Source.DATA | Source.VALUE | Source.FIXED
-_VARIABLE = Source.CHOSEN | Source.STORAGE
 _CLEANUP = frozenset({"input", "load", "fixed", "join", "lookup", "codesize", "ISZERO", "AND", "SHL", "SHR"})
 _EQUALITY = _CLEANUP | {"EQ", "SUB", "XOR"}
 _INTERVAL = _CLEANUP | {"EQ", "SUB", "ADD", "LT", "GT", "SLT", "SGT", "OR", "NOT"}
@@ -106,7 +105,7 @@ class Leftovers:
         # Arguments alone decide, so a real way in is worth more than a forced one.
         if (
             not sources & ~_ARGUMENTS
-            and not _is_pro_rata(condition)
+            and not is_pro_rata(condition)
             and self._solve(goal, run, branch, LIGHT_EFFORT) is IMPOSSIBLE
         ):
             return INFEASIBLE
@@ -131,11 +130,11 @@ class Leftovers:
         if (
             sources_of(branch.condition) & Source.HASH
             or checks_a_product(branch.condition)
-            or _is_pro_rata(branch.condition)
+            or is_pro_rata(branch.condition)
         ):
             return True
         solutions = Solver(run).flip(branch.condition, goal.edge.taken)
-        conflicts = [one.condition for solution in solutions for one in _conflicts(run, branch, solution)]
+        conflicts = [one.condition for solution in solutions for one in Solver(run).conflicts(solution, branch)]
         return all(_made_of(condition, _INTERVAL) for condition in (branch.condition, *conflicts))
 
     def _is_impossible(self, goal: Goal, run: Run, branch: Branch) -> bool:
@@ -151,7 +150,7 @@ class Leftovers:
             return True
         is_unique = _made_of(condition, _EQUALITY) and len({tuple(one.values()) for one in proposals}) == 1
         return is_unique and any(
-            inputs_of(one.condition).keys() == inputs.keys() for one in _conflicts(run, branch, possible[0])
+            inputs_of(one.condition).keys() == inputs.keys() for one in Solver(run).conflicts(possible[0], branch)
         )
 
     def _force(self, goal: Goal, stubborn: list[tuple[Run, Branch]]) -> str:
@@ -235,24 +234,3 @@ def _made_of(condition: Value, operations: frozenset[str]) -> bool:
         if term.op in ("AND", "SHL", "SHR") and all(sources_of(arg) & Source.CHOSEN for arg in term.args):
             return False
     return True
-
-
-def _is_pro_rata(condition: Value) -> bool:
-    """A rate times something, not held to an exact value. Variations cover these better than a solver does."""
-    terms = list(walk(condition, into_keys=False))
-    is_product = any(term.op == "MUL" and all(sources_of(arg) & _VARIABLE for arg in term.args) for term in terms)
-    is_share = any(term.op == "DIV" and isinstance(term.args[0], Term) and term.args[0].op == "MUL" for term in terms)
-    is_exact = any(
-        term.op == "MOD" or (term.op == "EQ" and any(isinstance(arg, int) and arg for arg in term.args))
-        for term in terms
-    )
-    return (is_product or is_share) and not is_exact
-
-
-def _conflicts(run: Run, branch: Branch, solution: dict[Input, int]) -> Iterator[Branch]:
-    """The earlier branches that this solution would turn."""
-    for earlier in run.trace.branches:
-        if earlier is branch:
-            return
-        if bool(Solver(run).value(earlier.condition, solution)) != earlier.taken:
-            yield earlier

@@ -91,6 +91,21 @@ def checks_a_product(condition: Value) -> bool:
     )
 
 
+def is_pro_rata(condition: Value) -> bool:
+    """A rate times something, not held to an exact value. Variations cover these better than a solver does."""
+    terms = list(walk(condition, into_keys=False))
+    is_product = any(
+        term.op == "MUL" and all(sources_of(arg) & (Source.CHOSEN | Source.STORAGE) for arg in term.args)
+        for term in terms
+    )
+    is_share = any(term.op == "DIV" and isinstance(term.args[0], Term) and term.args[0].op == "MUL" for term in terms)
+    is_exact = any(
+        term.op == "MOD" or (term.op == "EQ" and any(isinstance(arg, int) and arg for arg in term.args))
+        for term in terms
+    )
+    return (is_product or is_share) and not is_exact
+
+
 def shape_of(value: Value, depth: int) -> Hashable:
     """The same for one expression wherever it is computed, whatever its inputs were."""
     if not isinstance(value, Term):

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice, pairwise
+from itertools import chain, pairwise
 
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.code.functions import functions_of
@@ -14,16 +14,14 @@ from pytest_airlock.judge.search.calldata import (
     content_of,
     doubled,
     embedding,
-    moved_element,
     new_tx,
     standard_tx,
     substituted,
 )
-from pytest_airlock.judge.search.solver import Solver
 from pytest_airlock.judge.shadow.execution import LOOP_LIMIT
-from pytest_airlock.judge.shadow.layout import CONTENT, LENGTH, POINTER, lay_out
-from pytest_airlock.judge.shadow.terms import Input, Source, concrete, inputs_of, sources_of, walk
-from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS, Site, Tx
+from pytest_airlock.judge.shadow.layout import CONTENT, LENGTH, lay_out
+from pytest_airlock.judge.shadow.terms import Source, concrete, inputs_of, sources_of, walk
+from pytest_airlock.judge.shadow.transaction import Site, Tx
 from pytest_airlock.judge.stage.runs import Run, Txs
 
 _LONGEST_STREAK = 32
@@ -38,7 +36,6 @@ _ENCODINGS = (
     "address,uint256,bytes",
     "address,address,uint256,bytes",
 )
-CURVE_ORDER = 0xFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFEBAAEDCE6AF48A03BBFD25E8CD0364141
 
 
 def again(run: Run) -> Txs:
@@ -69,11 +66,27 @@ def after_a_mint(setting: Run, mint: Run) -> Iterator[Txs]:
         yield (*minted.txs, standard_tx(stage.cast, holder, standards.TRANSFER, stage.cast.recipient, held))
 
 
+def in_a_ring(run: Run) -> Iterator[Txs]:
+    """Where a call stores one account under another: accounts that point at each other in turn, and a transfer."""
+    cast, ledger = run.stage.cast, run.stage.ledger
+    links = [
+        (key, concrete(write.value) & standards.ADDRESS_MASK)
+        for write in run.trace.writes[:8]
+        for key in ledger.keys_of(write.cell[1])[:1]
+    ]
+    for link in [one for one in links if len(cast.invented.keys() & one) == 2 and run.tx.caller in one][:1]:
+        (named,) = set(link) - {run.tx.caller}
+        for size in (2, 3, 4):
+            ring = [cast.holder, cast.victim, cast.spender, cast.stranger][:size]
+            turns = (
+                substituted(run.txs, {run.tx.caller: one, named: other}) for one, other in pairwise([*ring, ring[0]])
+            )
+            yield (*chain(*turns), standard_tx(cast, ring[0], standards.TRANSFER, cast.recipient, cast.amount))
+
+
 def aftermath(run: Run) -> Iterator[Txs]:
     """The same call once more, and then holders spending all that they have."""
     yield again(run)
-    yield from _replays(run)
-    yield from _recut(run)
 
     cast, ledger = run.stage.cast, run.stage.ledger
     if ledger.is_token and (run.other_changes or run.selector not in standards.TERMS):
@@ -81,34 +94,6 @@ def aftermath(run: Run) -> Iterator[Txs]:
             if holder not in (0, cast.proxy) and (held := ledger.balance(holder, run.after)):
                 recipient = cast.recipient if holder != cast.recipient else cast.stranger
                 yield (*run.txs, standard_tx(cast, holder, standards.TRANSFER, recipient, held))
-
-
-def _replays(run: Run) -> Iterator[Txs]:
-    """The same signature, with something changed that it does not cover."""
-    for digest, _, (v, r, s), _ in run.trace.signatures[:1]:
-        changes = Solver(run).equate(s, (CURVE_ORDER - concrete(s)) % CURVE_ORDER)[:1]
-        fixed = {key for part in (digest, v, r, s) for key in inputs_of(part)}
-        for offset, word in islice(lay_out(run.tx.types, run.tx.lengths).items(), 32):
-            key, now = Input(run.position, "word", offset), int.from_bytes(run.tx.data[offset : offset + 32])
-            if word.kind == LENGTH or (word.kind != POINTER and key not in fixed):
-                changes.append({key: now + 1 if word.kind == LENGTH else now ^ 1})
-        changes.append({Input(run.position, "caller"): run.stage.cast.spender})
-        for key, now in list(inputs_of(digest).items())[:8]:  # another order in between may make room for the first
-            if key.position == run.position and key.field == "word" and now not in run.stage.cast.invented:
-                yield (
-                    *assigned(run.stage, again(run), {key._replace(position=key.position + NESTED_POSITIONS): now ^ 1}),
-                    again(run)[-1],
-                )
-        for change in changes:
-            later = {key._replace(position=key.position + NESTED_POSITIONS): value for key, value in change.items()}
-            yield assigned(run.stage, again(run), later)
-
-
-def _recut(run: Run) -> Iterator[Txs]:
-    """The same elements, with the boundary between two arrays moved. A packed encoding cannot tell."""
-    arrays = arrays_of(run.tx) if run.trace.signatures else []
-    for first, second in pairwise(arrays):
-        yield (*run.txs[:-1], moved_element(run.stage, run.tx, second, first))
 
 
 def with_code_throughout(run: Run) -> Iterator[Txs]:

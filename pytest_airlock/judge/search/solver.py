@@ -1,7 +1,7 @@
 """Which inputs send a branch the other way, or give a term some value."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
-from itertools import islice, product
+from itertools import islice, product, takewhile
 
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.search.bits import loads_of
@@ -9,13 +9,14 @@ from pytest_airlock.judge.search.calldata import is_possible, word_at
 from pytest_airlock.judge.search.inversion import Inversion
 from pytest_airlock.judge.shadow.evaluation import Assignment, Evaluation, TooDeep
 from pytest_airlock.judge.shadow.terms import FULL, Input, Source, Term, Value, concrete, inputs_of, sources_of, walk
-from pytest_airlock.judge.shadow.transaction import FORCED
+from pytest_airlock.judge.shadow.transaction import FORCED, Branch
 from pytest_airlock.judge.stage.runs import Run
 from pytest_airlock.judge.standards import ADDRESS_MASK
 
 _MOST_PROPOSALS = 24
 _MOST_SOLUTIONS = 6
 _MOST_CALLERS = 8
+_MOST_TERMS_SCANNED = 40
 # Changing an argument disturbs the rest of a run least, and changing the caller most.
 _DISTURBANCE = {"word": 0, "answer": 0, "size": 1, "signer": 3, "origin": 4, "caller": 5, "code": 6}
 
@@ -40,6 +41,7 @@ class Solver:
             return bool(self.value(condition, assignment)) == wanted
 
         found = self._checked(self._inversion().truth(condition, wanted), holds)
+        found = found or self._by_low_byte(condition, holds)
         is_poor = not any(all(solution.values()) for solution in found)
         if not self._forcing and (is_poor or sources_of(condition) >> Source.KEYED & Source.ACTOR):
             found += self._guesses(condition, holds)
@@ -49,7 +51,26 @@ class Solver:
         def holds(assignment: Assignment) -> bool:
             return not (self.value(term, assignment) ^ value) & mask
 
-        return sorted(self._checked(self._inversion().bits(term, value, mask), holds), key=_disturbance)
+        found = self._checked(self._inversion().bits(term, value, mask), holds)
+        if not found and not sources_of(term) & Source.HASH:
+            return self._by_low_byte(term, holds)
+        return sorted(found, key=_disturbance)
+
+    def conflicts(self, assignment: Assignment, until: Branch | None = None) -> Iterator[Branch]:
+        """The branches of the run that these inputs would turn."""
+        for branch in takewhile(lambda one: one is not until, self.run.trace.branches):
+            if bool(self.value(branch.condition, assignment)) != branch.taken:
+                yield branch
+
+    def _by_low_byte(self, term: Value, holds: Callable[[Assignment], bool]) -> list[Assignment]:
+        """A shift by a chosen distance is hard to invert, and has few cases."""
+        terms = islice(walk(term, into_keys=False), _MOST_TERMS_SCANNED)
+        distances = (one.args[one.op == "EXP"] for one in terms if one.op in ("SHL", "SHR", "BYTE", "EXP"))
+        inputs = {key: now for one in distances for key, now in inputs_of(one, into_keys=False).items()}
+        trials = (
+            {key: now & ~0xFF | now + step & 0xFF} for key, now in islice(inputs.items(), 2) for step in range(256)
+        )
+        return list(islice((one for one in trials if self._is_allowed(one) and holds(one)), 1))
 
     def _inversion(self) -> Inversion:
         return Inversion(self._stage, self._pins, forcing=self._forcing)

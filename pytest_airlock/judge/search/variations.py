@@ -1,9 +1,10 @@
 """Reaching a path is not testing it: it is run again with the accounts and amounts that would hurt."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, permutations
 
 from pytest_airlock.judge import standards
+from pytest_airlock.judge.search.bits import loads_used
 from pytest_airlock.judge.search.calldata import (
     DAY,
     HORIZON_SECONDS,
@@ -12,6 +13,7 @@ from pytest_airlock.judge.search.calldata import (
     doubled,
     embedding,
     resized,
+    standard_tx,
     substituted,
     word_at,
 )
@@ -48,10 +50,11 @@ class Variations:
         yield from self._other_callers()
         yield from self._other_preimages()
         yield from self._funded_bystanders()
+        yield from self._with_allowances()
 
     def extreme(self) -> Iterator[Move]:
         """Amounts at the very edge of a limit, where one more call shows whether the limit is kept."""
-        yield from self._distinct(self._boundaries())
+        yield from self._distinct(self._boundaries(self._run, (0, -1)), self._past_old_limits())
 
     def enormous(self) -> Iterator[Move]:
         """Amounts that nobody holds until a role mints them: just past each width that one is cut to, and far past."""
@@ -160,7 +163,7 @@ class Variations:
         for key in [key for key, value in tested.items() if value == FULL and key.field == "word"][:2]:
             yield from ({key: almost} for almost in (FULL >> 1, FULL - 1))  # a loose test for "unlimited"
 
-        if any(key.field == "answer" for key in tested):
+        if any(key.field in ("answer", "answers") for key in tested):
             yield {Input(run.position, "silent"): 1}
         if run.trace.signatures:  # a deadline that is signed and never checked
             for key in inputs_of(run.trace.signatures[0].digest):
@@ -178,8 +181,15 @@ class Variations:
             elif name in ("basefee", "gasprice", "prevrandao", "blockhash", "coinbase", "blobbasefee"):
                 yield from ({Input(run.position, name, which): one} for one in (1, 10**12))
 
-    def _boundaries(self) -> Iterator[Assignment]:
-        run, seen = self._run, set()
+    def _past_old_limits(self) -> Iterator[Assignment]:
+        """A limit that has only moved a little is seen by going just past where it was."""
+        run, older = self._run, self._stage.older
+        if older and party_of(run).authority and run.effect.balances and run.selector in older.selectors:
+            twin = older.run(run.timed_txs)
+            yield from self._boundaries(twin, (1, 0)) if twin.succeeded and len(twin.txs) == len(run.txs) else ()
+
+    def _boundaries(self, run: Run, steps: tuple[int, ...]) -> Iterator[Assignment]:
+        seen = set()
         for _, _, condition in run.trace.branches[:200]:
             for term in walk(condition, into_keys=False, into_storage=False):
                 for side, other in (term.args, term.args[::-1]) if term.op in ("LT", "GT") else ():
@@ -187,8 +197,8 @@ class Variations:
                     if amounts and (amounts, concrete(side), concrete(other)) not in seen:
                         seen.add((amounts, concrete(side), concrete(other)))
                         solver = Solver(run, pins=inputs_of(side).keys() - amounts)
-                        for edge in (concrete(other), concrete(other) - 1 & FULL):
-                            yield from solver.equate(side, edge)[:1]
+                        for step in steps:
+                            yield from solver.equate(side, concrete(other) + step & FULL)[:1]
 
     def _is_own_amount(self, key: Input) -> bool:
         word = word_at(self._run.txs, key) if key.position >= self._run.position else None
@@ -258,6 +268,19 @@ class Variations:
                         yield txs, frozenset()
         if (self._cast.proxy, ETHER) in run.trace.cells_read and not run.tx.value:
             yield assigned(self._stage, run.txs, {Input(run.position, "ether", self._cast.proxy): 10**22}), frozenset()
+
+    def _with_allowances(self) -> Iterator[Move]:
+        """An empty allowance that flows into a write is given first."""
+        run, cast, ledger = self._run, self._cast, self._stage.ledger
+        empty = (load for value in self._outlets for load, _ in loads_used(value) if not load.value)
+        for cell in dict.fromkeys(load.args[2] for load in empty) if run.selector not in standards.TERMS else ():
+            for owner, spender in permutations([key for key in ledger.keys_of(cell[1]) if key in cast.invented], 2):
+                if cell in ledger.read(standards.call(standards.ALLOWANCE, owner, spender)).cells:
+                    approval = standard_tx(cast, owner, standards.APPROVE, spender, 3 * cast.amount)
+                    yield (
+                        (*run.txs[:-1], approval._replace(presets=run.tx.presets), run.tx._replace(presets=())),
+                        frozenset(),
+                    )
 
 
 def other_targets(run: Run) -> Iterator[Assignment]:

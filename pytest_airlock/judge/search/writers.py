@@ -5,13 +5,14 @@ from collections.abc import Hashable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from pytest_airlock.judge import standards
 from pytest_airlock.judge.search.bits import bits_written, loads_used
-from pytest_airlock.judge.search.calldata import assigned, substituted
+from pytest_airlock.judge.search.calldata import assigned, content_of, substituted
 from pytest_airlock.judge.search.solver import Solver
 from pytest_airlock.judge.shadow.evaluation import Assignment
 from pytest_airlock.judge.shadow.layout import LENGTH, lay_out
 from pytest_airlock.judge.shadow.terms import Input, Source, Term, Value, concrete, inputs_of, sources_of, walk
-from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS, Access, Site
+from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS, Access, Site, Tx
 from pytest_airlock.judge.shadow.world import TRANSIENT, Cell
 from pytest_airlock.judge.stage.runs import Run, Txs
 
@@ -129,6 +130,8 @@ def preceded(run: Run, txs: Txs, pins: Pins, load: Term, writer: Writer) -> Iter
     for written, read in _meetings(writer, load, run, pins):
         reader = assigned(run.stage, txs, read)
         added = _retargeted(writer.run, writer.write, written)
+        if sources_of(writer.write.key) & Source.STORAGE and writer.run.effect.balances:
+            added = (*added[:-1], _with_another_amount(run, added[-1], reader[:at]))
         added = (*(tx for tx in added[:-1] if tx not in reader[:at]), added[-1])
         # Presets are whole values, worked out from the starting state, so two sets of them cannot be combined.
         opening, has_own = added[0].presets, any(tx.presets for tx in reader)
@@ -148,6 +151,13 @@ def preceded(run: Run, txs: Txs, pins: Pins, load: Term, writer: Writer) -> Iter
             return
 
 
+def _with_another_amount(run: Run, tx: Tx, earlier: Txs) -> Tx:
+    """Entries of a list that all hold the same amount would hide any mix-up between them."""
+    usual, repeats = run.stage.cast.amount, sum(one.data[:4] == tx.data[:4] for one in earlier)
+    amounts = (word for word in standards.arguments(tx.data) if usual <= word < 2 * usual)
+    return substituted([tx], {word: word // (repeats + 1) for word in amounts})[0]
+
+
 def aimed_at(run: Run, write: Access, cell: Cell) -> Iterator[Txs]:
     """The run's sequence, changed so that this write goes to another cell."""
     if write.cell != cell and _could_name(write.key, cell[1], run.stage.ledger.keys_of(cell[1])):
@@ -164,20 +174,31 @@ def _meetings(writer: Writer, load: Term, reader: Run | None, pins: Pins) -> Ite
     elif write.cell[0] == cell[0] and (write.cell[1] >= TRANSIENT) == (cell[1] >= TRANSIENT):
         if _can_reach(write.key, concrete(key)):
             yield from ((found, {}) for found in Solver(writer.run).equate(write.key, concrete(key)))
-            yield from ((found, {}) for found in _spelled_alike(writer, concrete(key)))
+            yield from ((found, {}) for found in _spelled_alike(writer.run, write.key, concrete(key)))
         if reader and _can_reach(key, concrete(write.key)):
             yield from (({}, found) for found in Solver(reader, pins).equate(key, concrete(write.key)))
 
 
-def _spelled_alike(writer: Writer, slot: int) -> Iterator[Assignment]:
-    """A mapping's key may be text, of another length than the writer's."""
-    run = writer.run
-    text = run.stage.machine.world.head.preimages.get(slot, b"")[:-32]
-    layout = lay_out(run.tx.types, run.tx.lengths)
-    for key in inputs_of(writer.write.key) if 0 < len(text) < 32 else ():
-        before = layout.get(key.which - 32) if isinstance(key.which, int) and key.position == run.position else None
-        if before and before.kind == LENGTH and not before.is_array and isinstance(key.which, int):
-            yield {key: int.from_bytes(text.ljust(32, b"\0")), key._replace(which=key.which - 32): len(text)}
+def _spelled_alike(run: Run, key: Value, slot: int) -> Iterator[Assignment]:
+    """Part of what is hashed into a key may be text, of another length than the writer's."""
+    wanted = run.stage.machine.world.head.preimages.get(slot, b"")
+    if not isinstance(key, Term) or key.op != "hash" or not wanted:
+        return
+    hashed, layout = key.args[0].which, lay_out(run.tx.types, run.tx.lengths)
+    if len(hashed) == len(wanted):
+        for index, word in enumerate(key.args[3:]):
+            yield from _spelled_alike(run, word, int.from_bytes(wanted[32 * index :][:32]))
+        return
+    for offset, word in layout.items():
+        if word.kind == LENGTH and not word.is_array and word.value:
+            head, found, tail = hashed.partition(content_of(run.tx, word.path))
+            text = wanted[len(head) : len(wanted) - len(tail)]
+            if found and 0 < len(text) <= 32 and head + text + tail == wanted:
+                content = int.from_bytes(text.ljust(32, b"\0"))
+                yield {
+                    Input(run.position, "word", offset + 32): content,
+                    Input(run.position, "word", offset): len(text),
+                }
 
 
 def _can_reach(key: Value, slot: int) -> bool:

@@ -96,7 +96,7 @@ def _puppet(frame: "Frame", address: int, outcall: Outcall, *, can_act: bool) ->
     asked = bytes(outcall.data.data[:4])
     succeeded = frame.run.input("answers", asked, frame.run.given.get(("answers", asked), 1), Source.ANSWER)
     if not concrete(succeeded):
-        return succeeded, Buffer()
+        return succeeded, _answer(frame, asked)
     if not frame.run.pay(frame.message.address, address, concrete(outcall.value)):
         return 0, Buffer()
     is_its_turn = frame.run.trace.callback is None and ("lets_pass", asked) not in frame.run.given
@@ -105,13 +105,18 @@ def _puppet(frame: "Frame", address: int, outcall: Outcall, *, can_act: bool) ->
         for index, nested in enumerate(frame.run.tx.nested, 1):
             frame.run.send(nested._replace(caller=address), frame.run.position + index, frame.message.depth + 1)
 
+    return succeeded, _answer(frame, asked)
+
+
+def _answer(frame: "Frame", asked: bytes) -> Buffer:
+    """What a puppet returns, or reverts with."""
     if ("silent", None) in frame.run.given:
-        return succeeded, Buffer()
+        return Buffer()
     output = Buffer(bytes(32 * ANSWER_WORDS))
     for index in range(ANSWER_WORDS):
         answer = frame.run.given.get(("answer", (asked, index)), int(index == 0))
         output.store(32 * index, frame.run.input("answer", (asked, index), answer, Source.ANSWER))
-    return succeeded, output
+    return output
 
 
 def _foreign(frame: "Frame", offset: int, address: int, data: Buffer, real: Buffer | None) -> tuple[Value, Buffer]:

@@ -23,13 +23,12 @@ def puppet_code(run: Run) -> bytes:
             )
         code += _when(_is_asked(run.trace.callback) + _code(_REENTERED, "TLOAD", "ISZERO", "AND"), calls)
 
-    if ("silent", None) in given:
-        return code + _code("STOP")
+    size = 0 if ("silent", None) in given else ANSWER_WORDS
     questions = [which[0] if isinstance(which, tuple) else which for name, which in given if name.startswith("answer")]
     for asked in dict.fromkeys(one for one in questions if isinstance(one, bytes)):
-        words = [given.get(("answer", (asked, index)), int(index == 0)) for index in range(ANSWER_WORDS)]
-        code += _when(_is_asked(asked), _reply(words) if given.get(("answers", asked), 1) else _code(0, 0, "REVERT"))
-    return code + _reply([1] + [0] * (ANSWER_WORDS - 1))
+        words = [given.get(("answer", (asked, index)), int(index == 0)) for index in range(size)]
+        code += _when(_is_asked(asked), _reply(words, "RETURN" if given.get(("answers", asked), 1) else "REVERT"))
+    return code + _reply([int(index == 0) for index in range(size)], "RETURN")
 
 
 def _code(*parts: str | int) -> bytes:
@@ -59,5 +58,5 @@ def _in_memory(data: bytes) -> bytes:
     )
 
 
-def _reply(words: list[int]) -> bytes:
-    return _in_memory(b"".join(word.to_bytes(32) for word in words)) + _code(32 * len(words), 0, "RETURN")
+def _reply(words: list[int], ending: str) -> bytes:
+    return _in_memory(b"".join(word.to_bytes(32) for word in words)) + _code(32 * len(words), 0, ending)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from pytest_airlock.judge.search.calldata import assigned
-from pytest_airlock.judge.search.sequels import CURVE_ORDER
+from pytest_airlock.judge.search.replays import CURVE_ORDER
 from pytest_airlock.judge.search.solver import Solver
 from pytest_airlock.judge.shadow.terms import concrete
 from pytest_airlock.judge.stage.runs import Run, Txs
