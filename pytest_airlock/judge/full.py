@@ -9,6 +9,7 @@ from pytest_airlock.chain.local import LocalChain
 from pytest_airlock.chain.primitives import keccak, to_address
 from pytest_airlock.judge.case import Policy, Upgrade
 from pytest_airlock.judge.harm.inspector import Inspector
+from pytest_airlock.judge.harm.old_claims import lost_claims, old_withdrawals
 from pytest_airlock.judge.harm.reversals import failed_reversals
 from pytest_airlock.judge.harm.usurpation import usurpations
 from pytest_airlock.judge.harm.withdrawals import emptied_escrows
@@ -128,8 +129,14 @@ class _Hearing:
         stage.machine.meter.grant_grace()
         stage.listener = lambda run: None
         kept, old = explorer.kept, setting.old
-        afterthoughts = (rule(kept, old) for rule in (usurpations, emptied_escrows, failed_reversals))
-        for run, harm in itertools.chain(*afterthoughts, path.closures(kept)):
+        claims = old_withdrawals(old.stage)
+        for run, harm in itertools.chain(
+            usurpations(kept, old),
+            emptied_escrows(kept, old, claims),
+            lost_claims(kept, explorer.writers, claims) if is_finished else (),
+            failed_reversals(kept, old),
+            path.closures(kept),
+        ):
             collector.add(run, harm)
         self._notes += [*inspector.notes, *self._bare_implementation(explorer)]
         self._coverage = coverage_of(explorer, setting.real.program, self._names)

@@ -53,6 +53,7 @@ PAUSED = selector("paused()")
 NONCES = selector("nonces(address)")
 HAS_ROLE = selector("hasRole(bytes32,address)")
 GRANT_ROLE = selector("grantRole(bytes32,address)")
+IS_TRUSTED_FORWARDER = selector("isTrustedForwarder(address)")
 DECIMALS = selector("decimals()")
 IDENTITY = {selector(f"{name}()"): name for name in ("name", "symbol", "decimals")}
 

@@ -98,7 +98,7 @@ def _was_meant(run: Run, arrangement: Run) -> bool:
     older = run.stage.older
     if older is None or arrangement.selector not in older.selectors:
         return True
-    return run.selector in older.selectors and older.run(run.timed_txs).effect.losses == run.effect.losses
+    return run.selector in older.selectors and older.run(run.portable_txs).effect.losses == run.effect.losses
 
 
 def misused_signatures(run: Run) -> Iterator[Harm]:

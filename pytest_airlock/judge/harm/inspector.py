@@ -43,7 +43,7 @@ class Inspector:
                 yield harm
         yield from blocked_transfer(run, self.old, self._note)
         yield from uncovered_uses(run, self.old, self.policy, self.old_dependencies)
-        if run.succeeded and run.other_changes:
+        if run.succeeded and (run.other_changes or (run.parent and run.changed)):
             yield from lifted_restriction(run)
         yield from regressions(run, self.old)
         if self.policy.invariants and run.succeeded and (run.changed or run.waited) and not run.proxy_slots:
@@ -104,9 +104,18 @@ class Inspector:
                 or claim.beneficiaries
                 or (claim.subject and warrant.told.names(claim.subject & 2**160 - 1))
             ):
-                authority |= issuer.authority
+                authority |= self._behind(warrant.run)
                 standing.draw_on(warrant, claim.amount)
         return authority
+
+    def _behind(self, run: Run) -> frozenset[int]:
+        """Whoever was appointed to an old role passes on that role's limits, and not the appointer's powers."""
+        standing = standing_of(run)
+        appointers = (
+            standing.principals if self.old.gives_old_standing(one, standing.principals) else self._behind(one.run)
+            for one in standing.delegations
+        )
+        return standing.actors.union(*appointers)
 
     def _is_entitled(self, run: Run, claim: Claim, authority: frozenset[int]) -> bool:
         standing, cast = standing_of(run), run.stage.cast

@@ -40,7 +40,12 @@ def blocked_transfer(run: Run, old: OldCode, note: Callable[[Run, str], None]) -
 def lifted_restriction(run: Run) -> Iterator[Harm]:
     """An outsider undoes a pause or a block."""
     stage, standing = run.stage, standing_of(run)
-    if not stage.ledger.is_token or standing.is_role(standing.authority) or run.proxy_slots:
+    if not stage.ledger.is_token or standing.is_role(standing.actors) or run.proxy_slots:
+        return
+    if any(
+        standing.is_role(standing_of(one.run).authority) and not _stops(one.run, run.tx.caller)
+        for one in standing.delegations
+    ):
         return
     if any(preset.is_extrapolated for tx in run.txs for preset in tx.presets):
         return
@@ -48,7 +53,7 @@ def lifted_restriction(run: Run) -> Iterator[Harm]:
     imposed = {cell for order in orders for cell in order.other_changes}
     own = {cell for earlier in run.earlier if earlier not in orders for cell in earlier.other_changes}
     then = Moment(run.before.state, run.trace.clock)
-    for cell in sorted(run.other_changes - own):
+    for cell in sorted((run.other_changes | run.changed & imposed) - own):
         if cell in imposed or (stage.machine.world.get(cell) and not run.effect.moves_tokens):
             keys = stage.ledger.keys_of(cell[1])
             for holder in accounts_among(keys) if keys else [stage.cast.victim]:
@@ -64,10 +69,8 @@ def _deliberate_causes(run: Run, asked: Request, old: OldCode) -> list[Run]:
     meant = [cause for cause in causes if _is_deliberate(cause, run, asked, old)]
     if not meant or causes[-1] is meant[-1]:
         return [cause.run for cause in meant]
-    last, ledger = causes[-1].run, run.stage.ledger
-    if ledger.can_transfer(asked.owner, Moment(last.before.state, last.trace.clock)) and not ledger.can_transfer(
-        asked.owner, last.after
-    ):
+    last = causes[-1].run
+    if _stops(last, asked.owner):
         # Anybody may carry out a role's order. A holder's own say goes only to those whom they named.
         meant = [
             one
@@ -75,6 +78,11 @@ def _deliberate_causes(run: Run, asked: Request, old: OldCode) -> list[Run]:
             if standing_of(one.run).authority or standing_of(last).is_named_by(one) or not one.inputs
         ]
     return [cause.run for cause in meant if cause.run in _since_last_freed(run, asked.owner)]
+
+
+def _stops(run: Run, holder: int) -> bool:
+    can_transfer = run.stage.ledger.can_transfer
+    return can_transfer(holder, Moment(run.before.state, run.trace.clock)) and not can_transfer(holder, run.after)
 
 
 def _since_last_freed(run: Run, holder: int) -> list[Run]:

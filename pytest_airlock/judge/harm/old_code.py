@@ -20,6 +20,7 @@ from pytest_airlock.judge.shadow.execution import opening_state
 from pytest_airlock.judge.shadow.terms import Input, Value, concrete
 from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS, Preset, Tx
 from pytest_airlock.judge.shadow.world import Cell, State
+from pytest_airlock.judge.stage.ledger import Moment
 from pytest_airlock.judge.stage.runs import Run, Stage, Txs
 
 _MOST_RECIPES_ALIKE = 4
@@ -39,9 +40,7 @@ class OldCode:
     def twin(self, run: Run) -> Run:
         """The same transaction on the old code."""
         if "twin" not in run.notes:
-            clock = run.trace.clock
-            timed = run.tx.giving("timestamp", None, clock.timestamp).giving("number", None, clock.number)
-            run.notes["twin"] = self.stage.then(self._history(run.parent), self._with_presets(run, timed))
+            run.notes["twin"] = self.stage.then(self._history(run.parent), self._with_presets(run, run.portable_tx))
         twin: Run = run.notes["twin"]
         return twin
 
@@ -183,16 +182,17 @@ class OldCode:
         history = self._history(run.parent)
         kept = {preset for earlier in (history.txs if history else ()) for preset in earlier.presets}
         tx = tx._replace(presets=tuple(preset for one in run.txs for preset in one.presets if preset not in kept))
-        # The new code may keep a balance somewhere else.
+        # The new code may keep a balance somewhere else, or in another form.
         ledger = run.stage.ledger
-        moved = (one.cell for one in run.tx.presets if one.cell not in self.stage.ledger.balance_cells)
-        accounts = [ledger.balance_cells[cell] for cell in moved if cell in ledger.balance_cells]
+        accounts = [ledger.balance_cells[one.cell] for one in run.tx.presets if one.cell in ledger.balance_cells]
         balances = {standards.call(standards.BALANCE_OF, one): ledger.balance(one, run.before) for one in accounts}
         return self._with_views(history, tx, balances)
 
     def _with_views(self, history: Run | None, tx: Tx, answers: dict[bytes, int]) -> Tx:
         state = opening_state(tx, history.trace.state if history else {}) if answers else {}
         for view, answer in answers.items():
+            if self.stage.ledger.read(view, Moment(state, self.stage.machine.start)).word == answer:
+                continue
             edits = set_view(self.stage, state, view, answer) or {}
             state |= edits
             tx = tx._replace(presets=(*tx.presets, *(Preset(cell, concrete(one), "") for cell, one in edits.items())))

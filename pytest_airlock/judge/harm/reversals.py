@@ -7,7 +7,9 @@ from pytest_airlock.judge import standards
 from pytest_airlock.judge.harm.authority import standing_of
 from pytest_airlock.judge.harm.kinds import Harm
 from pytest_airlock.judge.harm.old_code import OldCode
-from pytest_airlock.judge.shadow.terms import Source, sources_of
+from pytest_airlock.judge.shadow.execution import lasting
+from pytest_airlock.judge.shadow.terms import Source, concrete, sources_of
+from pytest_airlock.judge.shadow.transaction import Preset
 from pytest_airlock.judge.stage.ledger import accounts_among
 from pytest_airlock.judge.stage.runs import Run
 from pytest_airlock.judge.verdict import Rule
@@ -25,6 +27,7 @@ def failed_reversals(runs: Sequence[Run], old: OldCode) -> Iterator[tuple[Run, H
             yield from _still_stopped(order.stage.then(order, idle.tx._replace(presets=())), old)
     for use in {run.selector: run for run in real if _uses_a_switch(run)}.values():
         yield from _still_allowed(use)
+        yield from _allowed_again(use, old)
 
 
 def _still_stopped(run: Run, old: OldCode) -> Iterator[tuple[Run, Harm]]:
@@ -60,3 +63,22 @@ def _still_allowed(use: Run) -> Iterator[tuple[Run, Harm]]:
             attempts.append(stage.then(other, use.tx._replace(presets=())))
     if attempts and all(grant.tx.caller in attempt.effect.losses for attempt in attempts):
         yield attempts[0], Harm(Rule.THIRD_PARTY_FUNDS, "a holder's permission still works after each way to change it")
+
+
+def _allowed_again(use: Run, old: OldCode) -> Iterator[tuple[Run, Harm]]:
+    """A holder who turned the switch off under the old code finds it on after the upgrade."""
+    stage, twin = old.stage, old.twin(use)
+    granted = twin.parent
+    if not twin.succeeded or granted is None or granted.selector not in stage.selectors or not twin.effect.losses:
+        return
+    for selector in sorted(stage.selectors - standards.TERMS.keys() - {granted.selector}):
+        other = stage.then(granted, granted.tx._replace(data=selector + granted.tx.data[4:], presets=()))
+        if other.succeeded and other.other_changes and not stage.then(other, twin.tx).succeeded:
+            reason = "the holder gave a permission and took it back, before the upgrade"
+            past = (Preset(cell, concrete(value), reason) for cell, value in lasting(other.trace.state).items())
+            run = use.stage.run([use.tx._replace(presets=tuple(past))])
+            if granted.tx.caller in run.effect.losses:
+                yield (
+                    run,
+                    Harm(Rule.THIRD_PARTY_FUNDS, "a permission that was taken back before the upgrade works again"),
+                )

@@ -8,17 +8,16 @@ from pytest_airlock.judge.harm.authority import standing_of
 from pytest_airlock.judge.harm.escrow import ETH, OWN_TOKEN, escrow_of
 from pytest_airlock.judge.harm.kinds import Harm
 from pytest_airlock.judge.harm.old_code import OldCode
-from pytest_airlock.judge.search.calldata import new_tx, substituted
+from pytest_airlock.judge.search.calldata import substituted
 from pytest_airlock.judge.shadow.transaction import Tx
 from pytest_airlock.judge.shadow.world import ETHER
 from pytest_airlock.judge.stage.ledger import Moment
-from pytest_airlock.judge.stage.runs import Run, Stage
+from pytest_airlock.judge.stage.runs import Run
 from pytest_airlock.judge.verdict import Rule
 
-_HOLDERS_TRIED = 16
 
-
-def emptied_escrows(runs: Sequence[Run], old: OldCode) -> Iterator[tuple[Run, Harm]]:
+def emptied_escrows(runs: Sequence[Run], old: OldCode, claims: Sequence[Run]) -> Iterator[tuple[Run, Harm]]:
+    """`claims` are real holders' withdrawals under the old code."""
     real = [run for run in runs if run.succeeded and not run.forced_jumps and not run.proxy_slots]
     for asset in (OWN_TOKEN, ETH):
         rescues: dict[bytes, Run] = {}
@@ -30,27 +29,12 @@ def emptied_escrows(runs: Sequence[Run], old: OldCode) -> Iterator[tuple[Run, Ha
                     rescues.setdefault(run.selector, run)
             elif _is_a_holders_due(run, old):
                 withdrawals.setdefault(run.selector, run)
-        for run in _by_real_holders(old, runs[0].stage) if rescues else ():
+        for run in (runs[0].stage.run(one.portable_txs) for one in claims if rescues):
             if run.succeeded and _paid_out(run, asset) > 0 and _is_a_holders_due(run, old):
                 withdrawals.setdefault(run.selector, run)
         for rescue in rescues.values():
             for withdrawal in withdrawals.values():
                 yield from _spoiled(withdrawal, rescue, asset, old)
-
-
-def _by_real_holders(old: OldCode, stage: Stage) -> list[Run]:
-    """Only they have claims from before the upgrade."""
-    cast = stage.cast
-    holders = [one for one in cast.real_holders if one not in cast.roles and one != cast.proxy][:_HOLDERS_TRIED]
-    selectors = sorted(old.stage.selectors & stage.selectors - standards.TERMS.keys())
-    calls = [tx for tx in (new_tx(stage, selector) for selector in selectors) if tx.types in ("", "uint256")]
-    calls = [tx for tx in substituted(calls, {cast.amount: 1}) if not stage.run([tx]).is_view]
-
-    def call_each() -> list[Run]:
-        stage.forget()
-        return [stage.run([tx._replace(caller=holder)]) for holder in holders for tx in calls]
-
-    return stage.machine.world.head.in_batches(call_each)
 
 
 def _spoiled(withdrawal: Run, rescue: Run, asset: int, old: OldCode) -> Iterator[tuple[Run, Harm]]:

@@ -14,6 +14,7 @@ from pytest_airlock.judge.install.setting import Setting, watch_like
 from pytest_airlock.judge.install.survey import exposed_addresses
 from pytest_airlock.judge.naming import Names, shown_output
 from pytest_airlock.judge.search.calldata import standard_tx
+from pytest_airlock.judge.search.forwarders import is_faithful_forwarder
 from pytest_airlock.judge.shadow.terms import concrete
 from pytest_airlock.judge.shadow.transaction import Tx
 from pytest_airlock.judge.shadow.world import Cell
@@ -143,6 +144,10 @@ class InstallTrial:
                 cast.roles.setdefault(account, "an account that the upgrade's calldata names")
             elif account in accounts or account in cast.exposed:
                 cast.name(account)
+        known = [*cast.roles, *cast.named, *cast.constants, *cast.mentioned]
+        for account in dict.fromkeys(known) if standards.IS_TRUSTED_FORWARDER in stage.selectors else ():
+            if account <= standards.ADDRESS_MASK and is_faithful_forwarder(stage, account):
+                cast.trust(account)
 
     def _refusal(self, installation: Installation) -> Finding:
         last = installation.runs[-1]

@@ -10,7 +10,7 @@ from pytest_airlock.judge.shadow.execution import execute
 from pytest_airlock.judge.shadow.layout import CONTENT, LENGTH, LONGEST, POINTER, Lengths, Path, Word, lay_out
 from pytest_airlock.judge.shadow.outcalls import PRECOMPILES
 from pytest_airlock.judge.shadow.terms import FULL, Input, Source, Term, inputs_of, sources_of, walk
-from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS, Clock, Tx
+from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS, RELAYED, Clock, Tx
 from pytest_airlock.judge.stage.cast import Cast
 from pytest_airlock.judge.stage.plain_views import checks_cleanness
 from pytest_airlock.judge.stage.runs import Stage, Txs
@@ -244,6 +244,8 @@ def _with(stage: Stage, tx: Tx, key: Input, value: int, word: Word | None) -> Tx
         case "size":
             padding = bytes(-(len(tx.data) - 4) % 32) + stage.cast.amount.to_bytes(32) * (value // 32 + 1)
             return tx._replace(data=(tx.data.ljust(4, b"\xff") + padding)[:value])
+        case "caller" if value in stage.cast.forwarders:
+            return tx.giving(*RELAYED, value)
         case "caller":
             return tx._replace(caller=value)
         case "value":

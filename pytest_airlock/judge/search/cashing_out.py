@@ -48,16 +48,25 @@ class CashingOut:
         has_claims = is_new_business or any(escrow.outstanding(deposit.asset) for deposit in escrow.deposits)
         is_candidate = has_claims and run.selector not in standards.TERMS and len(run.txs) <= _LONGEST_STORY
         if is_candidate and self._has_room(run) and self._agenda.is_new("claims", _cast_of(run)):
-            self._counts[run.selector] = self._counts.get(run.selector, 0) + 1
-            self._states.append(run)
-            for release in self._releases:
-                self._agenda.add(Phase.PATH, None, self._cash_out, run, release)
+            self._add_state(run)
+
+    def _add_state(self, run: Run) -> None:
+        self._counts[run.selector] = self._counts.get(run.selector, 0) + 1
+        self._states.append(run)
+        for release in self._releases:
+            self._agenda.add(Phase.PATH, None, self._cash_out, run, release)
+
+    def _is_a_new_mix(self, run: Run) -> bool:
+        """Of the writes that one caller's transactions make."""
+        story = [one for one in (*run.earlier, run) if one.tx.caller == run.tx.caller]
+        turns = (
+            frozenset(write.site for write in one.trace.writes if write.cell in one.other_changes) for one in story
+        )
+        return self._agenda.is_new("mix", *dict.fromkeys(turns))
 
     def _has_room(self, run: Run) -> bool:
         """There always is for a new mix of writes, and when somebody first changes what another's deposit wrote."""
-        story = [one for one in (*run.earlier, run) if one.tx.caller == run.tx.caller]
-        writes = frozenset(write.site for one in story for write in one.trace.writes if write.cell in one.other_changes)
-        if self._agenda.is_new("mix", writes):
+        if self._is_a_new_mix(run):
             return True
         deposits = (one.run for one in escrow_of(run).deposits if one.run.tx.caller != run.tx.caller)
         meddles = any(run.stage.ledger.keys_of(cell[1]) for one in deposits for cell in one.other_changes & run.changed)

@@ -35,6 +35,8 @@ def solve_exactly(
             solver.add((translation.of(condition) != 0) == taken)
     except _TooLarge:
         return None
+    if translation.is_wide and effort == LIGHT_EFFORT:
+        return None  # the time that it takes to encode 512 bits is not counted as effort
     for key, variable in translation.variables.items():
         low, high = bounds_of(run.stage, run.txs, key)
         solver.add(z3.ULE(low, variable), z3.ULE(variable, high))
@@ -61,6 +63,7 @@ class _Translation:
         self._z3, self._is_writable = z3, is_writable
         self.context = z3.Context()
         self.variables: dict[Input, Any] = {}
+        self.is_wide = False
         self._depth = 0
         self._done: dict[int, Any] = {}
 
@@ -82,6 +85,8 @@ class _Translation:
                 return self.variables.setdefault(args[0], z3.BitVec(f"input{len(self.variables)}", 256, self.context))
             case "load" if self._is_writable(args[2]):
                 return z3.BitVec(f"cell{args[2]}={term.value}", 256, self.context)
+            case "lookup" if sources_of(args[0]) & Source.DATA:  # other arguments would look somewhere else
+                return z3.BitVec(f"lookup{len(self._done)}", 256, self.context)
             case "load" | "lookup":
                 return self.of(args[1])
             case "join":
@@ -98,6 +103,7 @@ class _Translation:
         z3, zero, one = self._z3, self.of(0), self.of(1)
 
         def wide(word: Any) -> Any:
+            self.is_wide = True
             return z3.ZeroExt(256, word)
 
         formulas: dict[str, Callable[[], Any]] = {

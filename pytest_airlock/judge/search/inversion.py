@@ -169,6 +169,9 @@ class Inversion:
                     other, now = concrete(args[1 - index]), concrete(args[index])
                     for value, bits in _operands(op, index, now, other, wanted, mask):
                         yield from self.bits(args[index], value & FULL, bits & FULL)
+                    if op == "AND" and term.sources & Source.CONTEXT and not other & (other + 1) and wanted <= other:
+                        # Time cannot go back, but once it is cut short it comes round again.
+                        yield from self.bits(args[index], (now | other) + 1 + wanted & FULL)
 
     def _hash(self, term: Term, wanted: int) -> Proposals:
         key, _, size, *words = term.args

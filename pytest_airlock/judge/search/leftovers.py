@@ -143,6 +143,8 @@ class Leftovers:
         inputs = inputs_of(condition)
         if len(inputs) != 1 or sources_of(condition) & Source.STORAGE or not _made_of(condition, _INTERVAL):
             return False
+        if any(term.op == "lookup" for term in walk(condition)):
+            return False
         proposals = [one for one in Inversion(self._stage).truth(condition, goal.edge.taken) if one]
         proposals = [one for one in proposals if bool(Solver(run).value(condition, one)) == goal.edge.taken]
         possible = [one for one in proposals if all(is_possible(self._stage, run.txs, *item) for item in one.items())]

@@ -44,6 +44,7 @@ class Pairing:
         self._readers: list[Reader] = []
         self._idle_writes: list[Writer] = []
         self._escrow_runs: dict[bool, list[Run]] = {True: [], False: []}
+        self._sharers: dict[bool, list[Writer]] = {True: [], False: []}
         self._skipped: dict[Goal, list[tuple[Reader, Writer]]] = {}
         self._unlimited: set[Goal] = set()
         self._tries: Counter[Hashable] = Counter()
@@ -79,6 +80,7 @@ class Pairing:
                 self._pair(reader, writer)
             for idle in self._idle_writes:
                 self._pair_idle(idle, writer)
+            self._pair_overwrites(writer)
         for write in run.trace.writes[:8] if party_of(run) == ANYONE and not run.effect.moves_tokens else ():
             if write.cell not in run.changed and self._agenda.is_new("idle", write.site):
                 self._idle_writes.append(idle := Writer(run, write, False, bits_written(write), False, False, None))
@@ -102,6 +104,14 @@ class Pairing:
             self._agenda.add(
                 Phase.SEQUENCE, writer.run if writer.run.forced_jumps else reader.run, self._try, reader, writer
             )
+
+    def _pair_overwrites(self, writer: Writer) -> None:
+        """A role's flag may share a slot with a balance, and go with the next write to that."""
+        is_order = bool(party_of(writer.run).authority) and not writer.keeps_books
+        if not writer.run.parent and not writer.run.forced_jumps and (is_order or writer.keeps_books):
+            self._sharers[is_order].append(writer)
+            for other in self._sharers[not is_order]:
+                self._pair_idle(*((other, writer) if is_order else (writer, other)))
 
     def _pair_idle(self, idle: Writer, writer: Writer) -> None:
         """A write that changed nothing may undo something, once a role has set it."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from pytest_airlock.judge import standards
-from pytest_airlock.judge.search.bits import loads_of
+from pytest_airlock.judge.search.bits import loads_of, loads_used
 from pytest_airlock.judge.search.inversion import Inversion
 from pytest_airlock.judge.shadow.evaluation import load_input
 from pytest_airlock.judge.shadow.execution import execute, lasting
@@ -39,6 +39,8 @@ def accumulated(reader: Run, condition: Value, wanted: bool, cell: Cell) -> Txs 
     for load, bits in loads_of(reader, condition):  # `bits`, since a counter may share its slot
         start = read(step.before.state, cell) & bits
         if load.args[2] == cell and (stride := (read(step.trace.state, cell) & bits) - start):
+            if stride < 0 and _is_a_length(step, cell):
+                return None  # the entries would outlive the list
             for needed in Inversion(reader.stage, is_settable=lambda _: False, load=load).truth(condition, wanted):
                 calls = -((start - (needed.get(load_input(load), start) & bits)) // stride)
                 if 0 < calls < MOST_CALLS:
@@ -86,6 +88,10 @@ def overgrown(reader: Run, loop: Site, cell: Cell) -> Iterator[Txs]:
         read = reader.stage.machine.world.read
         if read(step.trace.state, cell) == read(step.before.state, cell) + 1:
             yield _repeated(reader, step, _CALLS_TO_OVERGROW, cell, 1)
+
+
+def _is_a_length(run: Run, cell: Cell) -> bool:
+    return any(load.args[2] == cell for write in run.trace.writes for load, _ in loads_used(write.key))
 
 
 def _repeated(reader: Run, step: Run, calls: int, cell: Cell, stride: int) -> Txs:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
 
+from pytest_airlock.chain.abi import argument_types
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.code.functions import functions_of
 from pytest_airlock.judge.search.calldata import (
@@ -15,6 +16,7 @@ from pytest_airlock.judge.search.calldata import (
     doubled,
     embedding,
     new_tx,
+    resized,
     standard_tx,
     substituted,
 )
@@ -145,6 +147,20 @@ def nested_encodings(run: Run) -> Iterator[Txs]:
         for key in inputs_of(condition)
         if key.position == run.position and isinstance(key.which, int)
     ]
+    for word in words if sources_of(condition) & Source.SIZE else ():
+        # A number that is checked against the size of the calldata may be the offset of something.
+        guessed = argument_types(f"({tx.types})")
+        for kind in (
+            ("bytes", "uint256[]") if word and word.kind == "uint256" and "(" not in guessed[word.path[0]] else ()
+        ):
+            assert word
+            types = ",".join(
+                one.replace("uint256", kind) if at == word.path[0] else one for at, one in enumerate(guessed)
+            )
+            yield (
+                *run.txs[:-1],
+                resized(stage, new_tx(stage, run.selector, caller=tx.caller, types=types), dict(tx.lengths)),
+            )
     paths = [word.path[:-1] for word in words if word and word.kind == CONTENT]
     if (
         "bytes" in tx.types

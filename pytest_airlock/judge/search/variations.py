@@ -142,6 +142,9 @@ class Variations:
             and not run.effect.moves_tokens
         ):
             accounts += cast.known[:16]
+        signers = [one.signer for one in run.trace.signatures]
+        for signer in dict.fromkeys(one.value for one in signers[:4] if len(signers) > 1):  # one fills a whole quorum
+            yield {one.args[0]: signer for one in signers}
         for handle in self._accounts:
             for account in dict.fromkeys(accounts):
                 yield from self._solver.equate(handle, account)[:1]
@@ -185,7 +188,7 @@ class Variations:
         """A limit that has only moved a little is seen by going just past where it was."""
         run, older = self._run, self._stage.older
         if older and party_of(run).authority and run.effect.balances and run.selector in older.selectors:
-            twin = older.run(run.timed_txs)
+            twin = older.run(run.portable_txs)
             yield from self._boundaries(twin, (1, 0)) if twin.succeeded and len(twin.txs) == len(run.txs) else ()
 
     def _boundaries(self, run: Run, steps: tuple[int, ...]) -> Iterator[Assignment]:

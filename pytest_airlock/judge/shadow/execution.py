@@ -8,7 +8,7 @@ from pytest_airlock.judge.shadow.buffer import Buffer
 from pytest_airlock.judge.shadow.frame import Frame, OutOfGas
 from pytest_airlock.judge.shadow.layout import pointer_offsets
 from pytest_airlock.judge.shadow.machine import BLOCK_SECONDS, LONG_RUN_BLOCKS, TRANSACTION_GAS, Machine
-from pytest_airlock.judge.shadow.terms import Input, Source, Term, Value, concrete, sources_of
+from pytest_airlock.judge.shadow.terms import OPERATIONS, Input, Source, Term, Value, concrete, sources_of
 from pytest_airlock.judge.shadow.transaction import Clock, Message, Site, Trace, Tx
 from pytest_airlock.judge.shadow.world import CODE, ETHER, LONGEST_PREIMAGE, PUPPET_CODE, TRANSIENT, Cell, State
 from pytest_airlock.judge.standards import TRANSFER, TRANSFER_FROM
@@ -160,15 +160,16 @@ class Execution:
                     data.origins[start : start + 32] = [(word, start)] * len(piece)
         if tx.value and not depth and tx.value > concrete(self.read((tx.caller, ETHER))):
             self.trace.state[tx.caller, ETHER] = tx.value  # anyone can find some ETH
-        message = Message(
-            tx.to,
-            self.program(tx.to),
-            self.input("caller", None, tx.caller, Source.CALLER, position),
-            self.input("value", None, tx.value, Source.VALUE, position),
-            data,
-            self.input("size", None, len(tx.data), Source.SIZE, position),
-            depth=depth,
-        )
+        caller = self.input("caller", None, tx.caller, Source.CALLER, position)
+        size = self.input("size", None, len(tx.data), Source.SIZE, position)
+        if tx.given and (forwarder := tx.forwarder):
+            suffix = Buffer(bytes(32))
+            suffix.store(0, caller)
+            data.grow(len(tx.data) + 20)
+            data.copy(len(tx.data), suffix, 12, 20)
+            caller, size = self.fixed(forwarder), OPERATIONS["ADD"](size, 20)
+        value = self.input("value", None, tx.value, Source.VALUE, position)
+        message = Message(tx.to, self.program(tx.to), caller, value, data, size, depth=depth)
         return self.enter(message, payer=tx.caller)
 
     def enter(self, message: Message, *, payer: int | None = None, gas: int | None = None) -> tuple[bool, Buffer]:

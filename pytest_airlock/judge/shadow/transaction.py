@@ -20,6 +20,9 @@ FALLBACK = b"fallback"
 FORCED = frozenset({"hash", "foreign", "codehash", "jump"})
 """Fields of `Tx.given` that no sender can really choose."""
 
+RELAYED = ("relayed", None)
+"""In `Tx.given`: the ERC-2771 forwarder that passes the call on, with its caller appended."""
+
 
 class Clock(NamedTuple):
     timestamp: int
@@ -50,6 +53,15 @@ class Tx(NamedTuple):
     types: str = ""
     lengths: tuple[tuple[tuple[int, ...], int], ...] = ()
     """With `types`, how `data` is laid out: the length of each dynamic argument, by its path."""
+
+    @property
+    def forwarder(self) -> int | None:
+        return dict(self.given).get(RELAYED)
+
+    @property
+    def delivered(self) -> bytes:
+        """The calldata as it arrives."""
+        return self.data + self.caller.to_bytes(20) if self.forwarder else self.data
 
     def giving(self, field: str, which: Hashable, value: int) -> "Tx":
         return self._replace(given=tuple({**dict(self.given), (field, which): value}.items()))

@@ -46,6 +46,8 @@ class Cast:
     """Mapping keys that are known to be in use, such as the ids of roles."""
     constants: list[int] = field(default_factory=list)
     """The addresses and hashes that the new code holds."""
+    forwarders: set[int] = field(default_factory=set)
+    """Contracts that only pass on what their caller or a signer says."""
     named: list[int] = field(default_factory=list)
     """Addresses that the new code turned out to single out."""
 
@@ -81,11 +83,24 @@ class Cast:
     @property
     def known(self) -> list[int]:
         """Everyone who might pass a guard that a stranger fails."""
-        real = [*self.roles, *self.named, *self.real_holders[:_REAL_HOLDERS_TRIED], *self.mentioned]
+        real = [
+            *self.roles,
+            *self.named,
+            *sorted(self.forwarders),
+            *self.real_holders[:_REAL_HOLDERS_TRIED],
+            *self.mentioned,
+        ]
         return list(dict.fromkeys(real))[:_MOST_KNOWN_TRIED]
+
+    def trust(self, forwarder: int) -> None:
+        """It is no longer anybody in its own right."""
+        self.forwarders.add(forwarder)
+        self.roles.pop(forwarder, None)
+        self.named = [one for one in self.named if one != forwarder]
 
     def name(self, address: int) -> None:
         is_new = address not in self.invented and address not in self.roles and address not in self.watched
+        is_new &= address not in self.forwarders
         if is_new and 0 < address <= ADDRESS_MASK and len(self.named) < _MOST_NAMED:
             self.named.append(address)
 

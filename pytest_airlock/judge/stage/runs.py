@@ -12,7 +12,7 @@ from pytest_airlock.judge.shadow.execution import execute, lasting, opening_stat
 from pytest_airlock.judge.shadow.forwarding import with_forwarding
 from pytest_airlock.judge.shadow.machine import BLOCK_SECONDS, Machine
 from pytest_airlock.judge.shadow.terms import concrete
-from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS, Trace, Tx
+from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS, RELAYED, Trace, Tx
 from pytest_airlock.judge.shadow.world import CODE, Cell
 from pytest_airlock.judge.stage.cast import Cast
 from pytest_airlock.judge.stage.ledger import Ledger, Moment, Observation
@@ -41,9 +41,18 @@ class Run:
         return [*self.parent.earlier, self.parent] if self.parent else []
 
     @property
-    def timed_txs(self) -> Txs:
-        """For running the same sequence at the same times on the old code, whose clock starts earlier."""
-        return tuple(one.tx.giving("timestamp", None, one.trace.clock.timestamp) for one in (*self.earlier, self))
+    def portable_tx(self) -> Tx:
+        """For the other implementation, whose clock starts elsewhere and which may trust no forwarder."""
+        clock, given = self.trace.clock, tuple(one for one in self.tx.given if one[0] != RELAYED)
+        return (
+            self.tx._replace(given=given)
+            .giving("timestamp", None, clock.timestamp)
+            .giving("number", None, clock.number)
+        )
+
+    @property
+    def portable_txs(self) -> Txs:
+        return tuple(one.portable_tx for one in (*self.earlier, self))
 
     @property
     def after(self) -> Moment:
@@ -96,7 +105,7 @@ class Run:
         if stage.ledger.allowance(owner, spender, Moment(self.before.state, self.trace.clock)):
             return False
         is_new = older is None or setters[-1].selector not in older.selectors
-        return is_new or (older is not None and older.run(self.timed_txs).has_lapsed(owner, spender))
+        return is_new or (older is not None and older.run(self.portable_txs).has_lapsed(owner, spender))
 
     @property
     def effect(self) -> Effect:

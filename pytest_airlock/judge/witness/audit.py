@@ -35,6 +35,8 @@ def is_auditable(run: Run) -> bool:
 def envelope(run: Run) -> tuple[int, int]:
     """The transaction's sender and recipient. A puppet needs somebody to set it going."""
     tx, read = run.tx, run.stage.machine.world.read
+    if tx.forwarder:
+        return tx.forwarder, tx.to
     origin = dict(tx.given).get(("origin", None))
     if origin in (None, tx.caller) and read(run.before.state, (tx.caller, CODE)) != PUPPET_CODE:
         return tx.caller, tx.to
@@ -75,7 +77,7 @@ def _request(run: Run) -> Request:
     call = {
         "from": f"0x{sender:040x}",
         "to": f"0x{recipient:040x}",
-        "data": to_hex(run.tx.data),
+        "data": to_hex(run.tx.delivered),
         "value": hex(run.tx.value),
         "gas": hex(gas),
     }

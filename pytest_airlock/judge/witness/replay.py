@@ -63,7 +63,7 @@ def _send(chain: LocalChain, run: Run) -> bool:
     if run.trace.clock.timestamp > run.before.clock.timestamp:
         chain.rpc.call("evm_setNextBlockTimestamp", run.trace.clock.timestamp)
     try:
-        chain.send(to_address(recipient), run.tx.data, sender=to_address(sender), value=run.tx.value)
+        chain.send(to_address(recipient), run.tx.delivered, sender=to_address(sender), value=run.tx.value)
     except Reverted:
         return False
     return True

@@ -127,20 +127,22 @@ def _step(run: Run, last: Run, opening: list[Edit], names: Names) -> Step:
     }
     context |= {name: getattr(run.trace.clock, name) for name in ("timestamp", "number") if (name, None) in given}
     role = run.stage.cast.describe(tx.caller)
+    if tx.forwarder:
+        role = f"the trusted forwarder, for {role} ({to_address(tx.caller)})"
     for nested in tx.nested:
         name, arguments = names.function(nested.data).partition("(")[0], ", ".join(names.arguments(nested.data))
         role += f", with a callback that calls {name}({arguments})"
     return Step(
-        caller=to_address(tx.caller),
+        caller=to_address(tx.forwarder or tx.caller),
         role=role,
         to=to_address(tx.to),
-        data=tx.data,
+        data=tx.delivered,
         function=names.function(tx.data)
         if run.selector in run.stage.selectors or tx.to != run.stage.cast.proxy or run.selector in names
         else "fallback",
         arguments=names.arguments(tx.data),
         value=tx.value,
-        origin=to_address(sender) if sender != tx.caller else None,
+        origin=to_address(sender) if sender not in (tx.caller, tx.forwarder) else None,
         context=context,
         setup=tuple(edits),
         reverts=not run.succeeded,
