@@ -99,6 +99,7 @@ class Inversion:
         possible = span(term)
         typical = 0 if self._is_settable and possible != FULL else self._cast.amount & possible  # a flag is set to one
         typical = SOME_WEI if term.sources & Source.CHOSEN == Source.VALUE else typical
+        typical = 1 if term.op == "DIV" and not sources_of(term.args[1]) else typical  # a count of lots or of periods
         for value in dict.fromkeys((typical, possible & -possible, self._cast.recipient)):
             if value:
                 yield from self._bits(term, value, FULL)
