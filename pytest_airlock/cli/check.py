@@ -1,5 +1,6 @@
 """`airlock check`: judge one upgrade on a local fork."""
 
+import gc
 import os
 import sys
 from contextlib import redirect_stdout
@@ -54,6 +55,7 @@ def check(
     from pytest_airlock.gate.bench import Bench
     from pytest_airlock.gate.job import run_job
     from pytest_airlock.gate.options import Options
+    from pytest_airlock.judge.shadow.collection import rare_collections
     from pytest_airlock.report.from_gate import gate_entry
 
     try:
@@ -80,10 +82,11 @@ def check(
             acknowledge_skipped_rules=acknowledge_skipped_rules,
         )
         # What a team's invariants print must not end up in the JSON.
-        with redirect_stdout(sys.stderr), Bench() as bench:
+        with redirect_stdout(sys.stderr), rare_collections(), Bench() as bench:
             plan = options.plan()
             _prepare(markdown, html, foundry_test)
             result = run_job(plan.job, bench, keep_state=foundry_test is not None)
+            gc.freeze()  # the process is about to end, and collecting the search's objects takes a fifth of its time
         entry = gate_entry(result, name=plan.name, reproduce=plan.reproduce(result.fork_block))
         _write(result, entry, markdown, html, foundry_test)
     except Exception as error:

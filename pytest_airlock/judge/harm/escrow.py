@@ -51,7 +51,7 @@ class Escrow:
         return any(
             standing_of(warrant.run).authority and any(key.position in positions for key in warrant.inputs)
             for warrant in standing_of(self._run).warrants
-            if warrant.run.position not in positions and not warrant.run.tx.nested
+            if warrant.run.position not in positions and not escrow_of(warrant.run).drawn_from
         )
 
     def draw(self, asset: int, amount: int, beneficiaries: Collection[int]) -> bool:

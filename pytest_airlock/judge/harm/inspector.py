@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pytest_airlock.chain.primitives import to_address
 from pytest_airlock.judge.case import Policy
 from pytest_airlock.judge.effect import created
-from pytest_airlock.judge.harm.authority import OUTSIDE_APPROVAL, standing_of
+from pytest_airlock.judge.harm.authority import OUTSIDE_APPROVAL, inputs_in, standing_of
 from pytest_airlock.judge.harm.claims import claims_of
 from pytest_airlock.judge.harm.invariants import failed_invariants
 from pytest_airlock.judge.harm.kinds import Claim, Harm, Power
@@ -58,7 +58,7 @@ class Inspector:
         standing, cast = standing_of(run), run.stage.cast
         is_backed = run.trace.forced or any(standing_of(one).actors for one in (*run.earlier, run))
         is_inherited = self.old.does_the_same(run)
-        if is_inherited and (is_backed or claim.is_paid_for):
+        if is_inherited and (is_backed or claim.is_paid_for or _only_sets_it_going(run, claim)):
             return None
         authority = self._authority(run, claim)
         if any(self.old.does_the_same_for(run, root) for root in sorted(authority - standing.principals) if root > 0):
@@ -155,3 +155,11 @@ def _undoes(run: Run, grant: Run) -> bool:
     """Giving a role is no leave to take it away, unless it was given for a time."""
     is_timed = any(sources_of(one.condition) & Source.CONTEXT for one in run.trace.branches)
     return not is_timed and not grant.observation.views.keys().isdisjoint(run.observation.views)
+
+
+def _only_sets_it_going(run: Run, claim: Claim) -> bool:
+    """Who gains, and how much, was settled before the upgrade, as with a mint that is already queued."""
+    standing, invented = standing_of(run), run.stage.cast.invented
+    is_chosen = any(one in invented or standing.said.names(one) for one in claim.beneficiaries)
+    amounts = inputs_in(standing.moved_values)
+    return bool(claim.beneficiaries) and not is_chosen and all(key.field != "word" for key in amounts)

@@ -26,6 +26,7 @@ from pytest_airlock.judge.stage.runs import Run, Stage, Txs
 _MOST_RECIPES_ALIKE = 4
 _BEYOND_ANY_LIMIT = 2**20
 _STEERING_BUDGET = 8
+_MOST_PIECES = 24
 
 
 class OldCode:
@@ -72,7 +73,7 @@ class OldCode:
         if claim.power is Power.GRANT:
             return self._could_grant(run, claim, authority)
         for known, recipe in self._known_ways(claim.power):
-            if found := self._follow(run, claim, authority, known, recipe):
+            if found := self._follow(run, claim, authority, known, recipe) or self._piecemeal(run, claim, recipe):
                 run.notes["history"] = found
                 gives_on = claim.power is Power.TAKE and claim.beneficiaries and not found.effect.gains
                 return not gives_on or self.allows(run, claim._replace(power=Power.MINT, subject=None), authority)
@@ -130,6 +131,20 @@ class OldCode:
                 if needed <= authority and _does_as_much(found, claim):
                     return found
         return None
+
+    def _piecemeal(self, run: Run, claim: Claim, recipe: Run) -> Run | None:
+        """A batch of claims is the old call, made once for each id that the batch names."""
+        if claim.power is not Power.RESCUE or recipe.parent or len(recipe.tx.data) < 36:
+            return None
+        history, paid = self._history(run.parent), 0
+        for word in list(dict.fromkeys(standards.arguments(run.tx.data)))[:_MOST_PIECES]:
+            data = standards.call(recipe.selector, word) + recipe.tx.data[36:]
+            tx = run.portable_tx._replace(data=data, types=recipe.tx.types, lengths=recipe.tx.lengths, nested=())
+            piece = self.stage.then(history, tx)
+            if piece.succeeded and piece.effect.gains.keys() <= set(claim.beneficiaries):
+                history = piece
+                paid += piece.effect.losses.get(run.stage.cast.proxy, 0) + sum(one.amount for one in payments(piece))
+        return history if paid >= claim.amount > 0 else None
 
     def _could_grant(self, run: Run, claim: Claim, authority: frozenset[int]) -> bool:
         """A role that is new is the new code's to arrange. What its holders can then do is judged on its own."""

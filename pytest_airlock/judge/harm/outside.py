@@ -10,6 +10,7 @@ from pytest_airlock.judge.harm.authority import inputs_in, standing_of
 from pytest_airlock.judge.harm.kinds import Harm
 from pytest_airlock.judge.harm.old_code import OldCode
 from pytest_airlock.judge.opcodes import UNNEEDED_OPCODES
+from pytest_airlock.judge.search.calldata import standard_tx
 from pytest_airlock.judge.shadow.terms import Source, concrete, sources_of
 from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS, Outcall
 from pytest_airlock.judge.shadow.world import CODE
@@ -30,9 +31,16 @@ def uncovered_uses(run: Run, old: OldCode, policy: Policy, old_dependencies: set
         address = concrete(call.target) & standards.ADDRESS_MASK
         if address in (0, run.stage.cast.proxy) or address in old_dependencies or is_allowed(call.kind, policy):
             continue
-        if _is_dependence(run, call, address) and (address, CODE) not in old.twin(run).trace.cells_read:
+        if _is_dependence(run, call, address) and not _is_asked_by_the_old_code(run, old, address):
             summary = f"the code now depends, by {call.kind}, on {to_address(address)}, whose answer can change later"
             yield Harm(Rule.NEW_OPCODES, summary)
+
+
+def _is_asked_by_the_old_code(run: Run, old: OldCode, address: int) -> bool:
+    """In the same call, or in any transfer from the same state."""
+    twin, cast = old.twin(run), run.stage.cast
+    transfer = standard_tx(cast, cast.victim, standards.TRANSFER, cast.recipient, 1)
+    return any((address, CODE) in old.stage.then(twin.parent, tx).trace.cells_read for tx in (twin.tx, transfer))
 
 
 def _is_dependence(run: Run, call: Outcall, address: int) -> bool:

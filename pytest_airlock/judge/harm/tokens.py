@@ -39,6 +39,9 @@ def token_movements(run: Run) -> Iterator[Harm | Claim]:
         and escrow.draw(OWN_TOKEN if released else UNBOOKED, minted + released, gainers)
     )
     if not is_returned:
+        due = min(released, escrow.outstanding(OWN_TOKEN))
+        if standing_of(run).actors and 0 < due < released and escrow.draw(OWN_TOKEN, due, gainers):
+            released -= due  # the rest may be a claim from before the upgrade
         yield from _unbacked(run, minted, released, gainers, is_paid_for=bool(given_up or _paid_in(run)))
         yield from _unnamed_gainers(run, gainers, is_granted=bool(minted or released))
 
@@ -90,7 +93,7 @@ def _unnamed_gainers(run: Run, gainers: tuple[int, ...], *, is_granted: bool) ->
     rule = Rule.TOTAL_SUPPLY if created(run.effect) else Rule.THIRD_PARTY_FUNDS
     for account in unnamed:
         deed = f"makes a call that gives {run.effect.gains[account]} tokens to {to_address(account)}, whom nobody named"
-        yield Claim(Power.INHERITED, rule, deed, is_paid_for=not is_granted)
+        yield Claim(Power.INHERITED, rule, deed, beneficiaries=(account,) * is_granted, is_paid_for=not is_granted)
 
 
 def _allowances(run: Run) -> Iterator[Claim]:

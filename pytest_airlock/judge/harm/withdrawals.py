@@ -21,17 +21,17 @@ def emptied_escrows(runs: Sequence[Run], old: OldCode, claims: Sequence[Run]) ->
     real = [run for run in runs if run.succeeded and not run.forced_jumps and not run.proxy_slots]
     for asset in (OWN_TOKEN, ETH):
         rescues: dict[bytes, Run] = {}
-        withdrawals: dict[bytes, Run] = {}
+        withdrawals: dict[tuple[bytes, bool], Run] = {}
         for run in (one for one in real if _paid_out(one, asset) > 0):
             standing = standing_of(run)
             if standing.is_role(standing.actors):
                 if run.parent is None:
                     rescues.setdefault(run.selector, run)
             elif _is_a_holders_due(run, old):
-                withdrawals.setdefault(run.selector, run)
+                withdrawals.setdefault((run.selector, False), run)
         for run in (runs[0].stage.run(one.portable_txs) for one in claims if rescues):
             if run.succeeded and _paid_out(run, asset) > 0 and _is_a_holders_due(run, old):
-                withdrawals.setdefault(run.selector, run)
+                withdrawals.setdefault((run.selector, True), run)
         for rescue in rescues.values():
             for withdrawal in withdrawals.values():
                 yield from _spoiled(withdrawal, rescue, asset, old)

@@ -1,6 +1,7 @@
 """Makes transactions, and writes chosen inputs into them."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
 
 from pytest_airlock.chain.abi import argument_types
 from pytest_airlock.judge import standards
@@ -71,6 +72,16 @@ def doubled(stage: Stage, tx: Tx, other: Tx | None = None) -> Tx:
     return _laid_out(stage, tx, tuple(sorted(lengths.items())), present)
 
 
+def copied(stage: Stage, tx: Tx, count: int) -> Tx:
+    """Each array holds its first element this many times."""
+    lengths, present = dict(tx.lengths), _words_by_path(tx)
+    for array, known in product(arrays_of(tx), (lengths, present)):
+        first = {path[len(array) + 1 :]: one for path, one in known.items() if path[: len(array) + 1] == (*array, 0)}
+        known.update({(*array, index, *rest): one for index in range(count) for rest, one in first.items()})
+        lengths[array] = count
+    return _laid_out(stage, tx, tuple(sorted(lengths.items())), present)
+
+
 def moved_element(stage: Stage, tx: Tx, source: Path, destination: Path) -> Tx:
     """The first element of one array becomes the last of another."""
     lengths, present = dict(tx.lengths), _words_by_path(tx)
@@ -115,8 +126,10 @@ def tx_at(txs: Sequence[Tx], position: int) -> Tx:
 
 
 def pinned(txs: Sequence[Tx], solution: Assignment) -> frozenset[Input]:
-    """What later steering has to leave alone. A word of `bytes` may hold several fields, so it stays free."""
-    return frozenset(key for key in solution if not ((word := word_at(txs, key)) and word.kind == CONTENT))
+    """What later steering has to leave alone. A word of `bytes`, or past the arguments, may hold several fields."""
+    return frozenset(
+        key for key in solution if key.field != "word" or ((word := word_at(txs, key)) and word.kind != CONTENT)
+    )
 
 
 def words_of(txs: Sequence[Tx]) -> frozenset[Input]:

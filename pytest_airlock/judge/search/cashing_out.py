@@ -103,7 +103,8 @@ class CashingOut:
                         self._stage.run(txs)
                     if found.effect.moves_tokens or payments(found):
                         self._stage.run(again(found))
-                        self._stage.run(_twice_over(found, state.tx))
+                        for txs in _twice_over(found, state):
+                            self._stage.run(txs)
         finally:
             self._is_at_work = False
 
@@ -118,11 +119,14 @@ def _let_again(release: Run) -> Txs:
     return (*release.txs, *theirs, release.tx._replace(presets=()))
 
 
-def _twice_over(release: Run, between: Tx) -> Txs:
-    """Cashing out, the call that changed the claim once more, and cashing out again, each time when all is due."""
-    now = release.trace.clock.timestamp
+def _twice_over(release: Run, state: Run) -> Iterator[Txs]:
+    """Cashing out, the call that changes the claim, and cashing out again, each time when all is due."""
+    now, story, at = release.trace.clock.timestamp, release.txs[:-1], len(state.txs) - 1
     first, second = (release.tx.giving("timestamp", None, now + turn * _LONG_WAIT) for turn in (1, 2))
-    return (*release.txs[:-1], first, between._replace(presets=()), second._replace(presets=()))
+    rest = (state.tx._replace(presets=()), second._replace(presets=()))
+    yield (*story, first, *rest)
+    if at:  # it may work only once, as when it passes the claim on
+        yield (*story[:at], *story[at + 1 :], first._replace(caller=state.tx.caller), *rest)
 
 
 def _with_a_bystander(state: Run) -> Txs:

@@ -12,6 +12,8 @@ from pytest_airlock.judge.stage.runs import Run
 
 FULL_EFFORT, LIGHT_EFFORT = 6_000_000, 500_000
 _MOST_TERMS = 1500
+_PRODUCTS = {"MUL": 1, "DIV": 1, "SDIV": 1, "MOD": 1, "SMOD": 1, "ADDMOD": 4, "MULMOD": 8}
+_MOST_LIGHT_PRODUCTS = 5
 IMPOSSIBLE: Assignment = {}
 
 
@@ -35,8 +37,8 @@ def solve_exactly(
             solver.add((translation.of(condition) != 0) == taken)
     except _TooLarge:
         return None
-    if translation.is_wide and effort == LIGHT_EFFORT:
-        return None  # the time that it takes to encode 512 bits is not counted as effort
+    if translation.products > _MOST_LIGHT_PRODUCTS and effort == LIGHT_EFFORT:
+        return None  # the time that it takes to encode them is not counted as effort
     for key, variable in translation.variables.items():
         low, high = bounds_of(run.stage, run.txs, key)
         solver.add(z3.ULE(low, variable), z3.ULE(variable, high))
@@ -63,7 +65,7 @@ class _Translation:
         self._z3, self._is_writable = z3, is_writable
         self.context = z3.Context()
         self.variables: dict[Input, Any] = {}
-        self.is_wide = False
+        self.products = 0
         self._depth = 0
         self._done: dict[int, Any] = {}
 
@@ -97,13 +99,13 @@ class _Translation:
                 return self.of(term.value)
             case "hash" | "EXP" | "CLZ":  # unknown, so that nothing is ruled out on their account
                 return z3.BitVec(f"{term.op}={term.value}", 256, self.context)
+        self.products += _PRODUCTS.get(term.op, 0) * bool(term.sources & Source.CHOSEN)
         return self._operation(term.op, *map(self.of, args))
 
     def _operation(self, op: str, a: Any, b: Any = None, n: Any = None) -> Any:
         z3, zero, one = self._z3, self.of(0), self.of(1)
 
         def wide(word: Any) -> Any:
-            self.is_wide = True
             return z3.ZeroExt(256, word)
 
         formulas: dict[str, Callable[[], Any]] = {

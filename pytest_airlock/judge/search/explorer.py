@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.search.agenda import Agenda, Phase
 from pytest_airlock.judge.search.attempts import Attempts
+from pytest_airlock.judge.search.bits import loads_of
 from pytest_airlock.judge.search.calldata import new_tx, standard_tx
 from pytest_airlock.judge.search.cashing_out import CashingOut
 from pytest_airlock.judge.search.follow_ups import FollowUps
@@ -143,8 +144,7 @@ class Explorer:
         sources = sources_of(condition) & (Source.CHOSEN | Source.STORAGE)
         is_other_kind = all(sources & ~sources_of(one.condition) for _, one in goal.witnesses)
         if sources and not is_other_kind and not is_hidden and goal.matters and not self.attempts.is_done(goal):
-            shape = shape_of(condition, _SHAPE_DEPTH)
-            is_other_kind = all(shape != shape_of(one.condition, _SHAPE_DEPTH) for _, one in goal.witnesses)
+            is_other_kind = _form(run, branch) not in (_form(*witness) for witness in goal.witnesses)
         if is_other_kind and len(goal.witnesses) < _WITNESSES_OF_OTHER_KINDS:
             goal.witnesses.insert(0, (run, branch))
             goal.explanation = None
@@ -180,6 +180,11 @@ class Explorer:
         has_succeeded = any(self.reach.edges.get(Edge(aim.site, aim.taken, party)) for party in parties)
         if not has_succeeded and self.agenda.is_new("patience", aim.site.offset, aim.taken, run.selector):
             Pursuit(self.stage, self.writers, _PATIENT_BUDGET, aim).follow_widely(run.txs)
+
+
+def _form(run: Run, branch: Branch) -> Hashable:
+    """A slot that is read back may have just been set outright, or built on what was there."""
+    return shape_of(branch.condition, _SHAPE_DEPTH), len(loads_of(run, branch.condition))
 
 
 def _story(run: Run) -> tuple[bytes, ...]:

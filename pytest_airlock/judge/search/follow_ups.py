@@ -7,11 +7,11 @@ from itertools import chain, islice
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.search import sequels
 from pytest_airlock.judge.search.agenda import Agenda, Phase
-from pytest_airlock.judge.search.calldata import arrays_of, assigned, new_tx, standard_tx, substituted, words_of
+from pytest_airlock.judge.search.calldata import arrays_of, assigned, copied, new_tx, standard_tx, substituted, words_of
 from pytest_airlock.judge.search.coincidences import coincidences, parted
 from pytest_airlock.judge.search.goals import Keep, Reach, party_of
 from pytest_airlock.judge.search.inversion import SOME_WEI
-from pytest_airlock.judge.search.pseudo import shape_of
+from pytest_airlock.judge.search.pseudo import awaited_turns, hidden_branches, shape_of
 from pytest_airlock.judge.search.pursuit import Aim, Move, Pursuit
 from pytest_airlock.judge.search.replays import replays
 from pytest_airlock.judge.search.variations import Variations, other_targets
@@ -44,6 +44,8 @@ class FollowUps:
 
     def notice(self, run: Run) -> None:
         """Every run is shown here: one that takes no new path can still leave a setting that stops transfers."""
+        if "[]" in run.tx.types and run.succeeded and not run.forced_jumps and len(run.tx.data) < _LONGEST_TURN:
+            self._await_turns(run)
         if run.other_changes and not run.forced_jumps and not run.other_changes.isdisjoint(self._settings):
             cast = self._stage.cast
             story = tuple((tx.caller, tx.data[:4]) for tx in run.txs)
@@ -51,6 +53,20 @@ class FollowUps:
                 "stops", story, run.waited
             ):
                 self._agenda.add(Phase.SEQUENCE, run, self._stage.run, (*run.txs, self._transfer))
+
+    def _await_turns(self, run: Run) -> None:
+        """A loop may treat one turn differently, so this kind of element is put in every place up to that one."""
+        path = frozenset(one[:2] for one in run.trace.branches)
+        switches = tuple(one.taken for one in hidden_branches(run)[:_KINDS_OF_TURN])
+        for turn in awaited_turns(run) if self._agenda.is_new("awaited", party_of(run), path, switches) else ():
+            if turn < _LONG_ARRAY and self._agenda.is_new("awaited", party_of(run), path, switches, turn):
+                self._agenda.add(
+                    Phase.PATH, run, self._send_and_keep, (*run.txs[:-1], copied(self._stage, run.tx, turn + 1))
+                )
+
+    def _send_and_keep(self, txs: Txs) -> None:
+        if (run := self._stage.run(txs)).succeeded:
+            self._keep(run, [])
 
     @cached_property
     def _settings(self) -> set[Cell]:

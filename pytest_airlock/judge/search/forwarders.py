@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from pytest_airlock.judge import standards
 from pytest_airlock.judge.code.flow import runnable
 from pytest_airlock.judge.harm.authority import inputs_in, standing_of
 from pytest_airlock.judge.search.explorer import Explorer
@@ -17,8 +16,7 @@ _ADDRESS_BYTES = 20
 
 def is_faithful_forwarder(token: Stage, address: int) -> bool:
     program = token.machine.world.program(address)
-    is_trusted = token.ledger.read(standards.call(standards.IS_TRUSTED_FORWARDER, address)).word == 1
-    if not is_trusted or not program.code or runnable(program, _RUNS_OTHER_CODE):
+    if not token.ledger.trusts(address) or not program.code or runnable(program, _RUNS_OTHER_CODE):
         return False
 
     machine = replace(token.machine, proxy=address, implementation=address, plumbing=frozenset())

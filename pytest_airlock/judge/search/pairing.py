@@ -12,7 +12,7 @@ from pytest_airlock.judge.search.bits import bits_written, loads_of, loads_used
 from pytest_airlock.judge.search.calldata import assigned
 from pytest_airlock.judge.search.goals import ANYONE, Goal, Keep, party_of
 from pytest_airlock.judge.search.pseudo import hidden_branches
-from pytest_airlock.judge.search.pursuit import Pursuit, could_turn
+from pytest_airlock.judge.search.pursuit import Pursuit, could_turn, retraced
 from pytest_airlock.judge.search.repetition import accumulated, overgrown, passed_along, spelled_out
 from pytest_airlock.judge.search.solver import Solver
 from pytest_airlock.judge.search.writers import Writer, Writers, may_meet, preceded
@@ -136,7 +136,7 @@ class Pairing:
             self._keep(run, [])
 
     def _try(self, reader: Reader, writer: Writer) -> None:
-        goal, run, branch, load, _ = reader
+        goal, run, branch, load, bits = reader
         counters = self._counters(reader, writer)
         is_spent = goal not in self._unlimited and any(self._tries[key] >= most for key, most in counters)
         if is_spent and not self._is_shut(goal):
@@ -144,7 +144,7 @@ class Pairing:
         if not (is_spent and goal.is_written):  # else there is nothing to learn by asking
             if self._attempts.is_known_code(goal) and not goal.is_hidden and not is_spent:
                 self._tries["asked", goal.edge.site.offset, goal.edge.taken, writer.write.site.offset] += 1
-            if not goal.is_hidden and not could_turn(run, branch, load, writer):
+            if not goal.is_hidden and not could_turn(run, branch, load, bits, writer):
                 return
         is_real = not writer.run.forced_jumps
         goal.is_written |= is_real and writer.write.cell == load.args[2]
@@ -153,8 +153,11 @@ class Pairing:
             goal.is_written |= is_real and not writer.keeps_books
             return
 
-        for txs, pins in preceded(run, run.txs, frozenset(), load, writer):
+        for (*first, last), pins in preceded(run, run.txs, frozenset(), load, writer):
             self._tries.update(key for key, _ in counters)
+            step = self._stage.run(first)
+            is_astray = step.succeeded and not any(one.site == writer.write.site for one in step.trace.writes)
+            txs = (*(retraced(writer.run, tuple(first)) if is_astray else first), last)
             is_met = self._attempts.reach_for(goal, run, txs, pins)
             tried = self._stage.run(txs)
             if len(tried.txs) == len(txs):

@@ -15,6 +15,7 @@ from pytest_airlock.judge.stage.runs import Run, Stage
 _USUAL_PATHS = 48
 _STEERING_BUDGET = 5
 _MOST_PATHS = 3000
+_TURNS_OF_A_LOOP = 12
 _CHOICES = Source.DATA | Source.CONTEXT | Source.VALUE | Source.ANSWER
 
 
@@ -49,14 +50,14 @@ class Paths:
         return tree is not None and not tree.postponed
 
     def _branch_out(self, tree: _Tree, run: Run) -> None:
-        path: tuple[Hashable, ...] = ()
+        path: tuple[tuple[int, bool], ...] = ()
         for branch in run.trace.branches:
             site, taken, condition = branch
             if sources_of(condition) & _CHOICES and not is_fatal(site, taken) and not is_fatal(site, not taken):
                 other = (*path, (site.offset, not taken))
                 path = (*path, (site.offset, taken))
                 tree.tried.add(path)
-                if other not in tree.tried:
+                if other not in tree.tried and sum(step[0] == site.offset for step in path) <= _TURNS_OF_A_LOOP:
                     tree.tried.add(other)
                     self._agenda.add(Phase.PATH, run, self._flip, tree, run, branch)
 

@@ -8,7 +8,7 @@ from itertools import chain, islice
 
 from pytest_airlock.judge.code.flow import leads_to_revert
 from pytest_airlock.judge.effect import created
-from pytest_airlock.judge.search.bits import bits_written, loads_of, loads_used
+from pytest_airlock.judge.search.bits import bits_written, loads_of, loads_used, span
 from pytest_airlock.judge.search.calldata import DAY, HORIZON_SECONDS, assigned, pinned
 from pytest_airlock.judge.search.funding import funded_for
 from pytest_airlock.judge.search.solver import Solver
@@ -22,6 +22,7 @@ Move = tuple[Txs, Pins]
 _MONTH = 30 * DAY
 _MOVES_PER_OBSTACLE = 4
 _MOST_MOVES = 12
+_FIELDS_IN_A_SLOT = 16
 
 
 def is_fatal(site: Site, taken: bool) -> bool:
@@ -100,8 +101,8 @@ class Pursuit:
         seen = set()
         for branch in run.trace.branches:
             if branch.site not in seen and aim.route.get(branch.site, branch.taken) != branch.taken:
-                at_aim = [one for one in run.trace.branches if one.site == aim.site]
-                return at_aim[:1] or [branch]
+                at_aim = [one for one in run.trace.branches if one.site == aim.site and one is not branch]
+                return [*at_aim[:1], branch]
             seen.add(branch.site)
         return [] if run.succeeded else _causes_of_failure(run)
 
@@ -142,8 +143,19 @@ class Pursuit:
             ):
                 fitting = [one for one in writers.all if may_meet(one, load, bits) and not one.run.forced_jumps]
                 fitting.sort(key=_awkwardness)
-                useful = (one for one in fitting if could_turn(run, obstacle, load, one))
+                useful = (one for one in fitting if could_turn(run, obstacle, load, bits, one))
                 yield from islice((move for one in useful for move in preceded(run, txs, pins, load, one)), 2)
+
+
+def retraced(guide: Run, txs: Txs) -> Txs:
+    """`txs`, with the last one steered back onto the path that `guide` took, if a change has led it off."""
+    run, route = guide.stage.run(txs), {one.site: one.taken for one in reversed(guide.trace.branches)}
+    first = {one.site: one for one in reversed(run.trace.branches)} if len(run.txs) == len(txs) else {}
+    for branch in (one for one in reversed(first.values()) if route.get(one.site, one.taken) != one.taken):
+        accounts = {key for key, value in inputs_of(branch.condition).items() if value in guide.stage.cast.invented}
+        for solution in Solver(run, accounts).flip(branch.condition, not branch.taken):
+            return assigned(run.stage, txs, solution)
+    return txs
 
 
 def _endless_durations(condition: Value, pins: Pins) -> dict[Input, int]:
@@ -171,9 +183,11 @@ def _is_free(value: Value) -> bool:
     return bool(sources_of(value) & Source.DATA)
 
 
-def could_turn(run: Run, branch: Branch, load: Term, writer: Writer) -> bool:
+def could_turn(run: Run, branch: Branch, load: Term, bits: int, writer: Writer) -> bool:
     """False when the write is of a constant that would leave the branch as it is."""
     written = writer.write.value
+    if not (load.value | span(written, _FIELDS_IN_A_SLOT)) & bits:
+        return False
     if isinstance(load.args[1], Term) or sources_of(written) & Source.ANY_CHOICE or writer.builds_on:
         return True
     if len(loads_used(branch.condition)) > 1:

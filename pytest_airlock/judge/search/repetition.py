@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.search.bits import loads_of, loads_used
 from pytest_airlock.judge.search.inversion import Inversion
+from pytest_airlock.judge.search.pursuit import retraced
 from pytest_airlock.judge.shadow.evaluation import load_input
 from pytest_airlock.judge.shadow.execution import execute, lasting
 from pytest_airlock.judge.shadow.terms import Source, Term, Value, concrete, sources_of, walk
@@ -101,7 +102,7 @@ def _repeated(reader: Run, step: Run, calls: int, cell: Cell, stride: int) -> Tx
         for one, value in _after(step, calls, cell, stride).items()
         if 0 <= concrete(value) <= standards.UNLIMITED
     ]
-    return (*step.txs[:-1], step.tx._replace(presets=(*step.tx.presets, *presets)), reader.tx)
+    return (*retraced(step, (*step.txs[:-1], step.tx._replace(presets=(*step.tx.presets, *presets)))), reader.tx)
 
 
 def _after(step: Run, calls: int, cell: Cell, stride: int) -> State:

@@ -87,10 +87,14 @@ def in_a_ring(run: Run) -> Iterator[Txs]:
 
 
 def aftermath(run: Run) -> Iterator[Txs]:
-    """The same call once more, and then holders spending all that they have."""
+    """The same call once more, then without the allowance that it spent, and then holders spending all that they have."""
     yield again(run)
 
     cast, ledger = run.stage.cast, run.stage.ledger
+    for (owner, spender), change in run.effect.allowances.items():
+        if change.by < 0 and owner in run.effect.losses and run.selector not in standards.TERMS:
+            too_little = standard_tx(cast, owner, standards.APPROVE, spender, -change.by - 1)
+            yield (*run.txs[:-1], too_little._replace(presets=run.tx.presets), run.tx._replace(presets=()))
     if ledger.is_token and (run.other_changes or run.selector not in standards.TERMS):
         for holder in dict.fromkeys([cast.victim, *list(run.effect.gains)[:1], run.tx.caller]):
             if holder not in (0, cast.proxy) and (held := ledger.balance(holder, run.after)):

@@ -212,6 +212,9 @@ def _retargeted(run: Run, write: Access, assignment: Assignment) -> Txs:
     """An account or an id that changes in the last transaction changes in those that prepared for it too."""
     present = inputs_of(write.key)
     swaps = {present[key]: value for key, value in assignment.items() if present.get(key, 0) > 2**64}
-    invented = run.stage.cast.invented
-    swaps = {new: old for old, new in swaps.items() if new in invented and old in invented} | swaps
+    cast = run.stage.cast
+    displaced = {new: old for old, new in swaps.items() if new in cast.invented and old in cast.invented}
+    if displaced.get(run.tx.caller) in (cast.recipient, cast.stranger):  # who have nothing to send
+        displaced[run.tx.caller] = cast.holder if run.tx.caller != cast.holder else cast.spender
+    swaps = displaced | swaps
     return assigned(run.stage, substituted(run.txs, swaps), assignment)

@@ -95,6 +95,9 @@ class Ledger:
     def supply(self, at: Moment | None = None) -> int:
         return self.read(standards.TOTAL_SUPPLY, at).word or 0
 
+    def trusts(self, forwarder: int, at: Moment | None = None) -> bool:
+        return self.read(call(standards.IS_TRUSTED_FORWARDER, forwarder), at).word == 1
+
     def can_transfer(self, holder: int, at: Moment | None = None, amount: int = 1) -> bool:
         cast = self.cast
         recipient = cast.recipient if holder != cast.recipient else cast.stranger

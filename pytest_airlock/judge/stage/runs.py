@@ -25,10 +25,12 @@ class Run:
     """One transaction, after those of `parent`."""
 
     def __init__(self, stage: "Stage", parent: "Run | None", tx: Tx) -> None:
+        state, clock = (parent.trace.state, parent.trace.clock) if parent else stage.ledger.base
+        if tx.forwarder and not stage.ledger.trusts(tx.forwarder, Moment(state, clock)):
+            tx = tx._replace(given=tuple(one for one in tx.given if one[0] != RELAYED))
         self.stage, self.parent, self.tx = stage, parent, tx
         self.txs: Txs = (*parent.txs, tx) if parent else (tx,)
         self.position = NESTED_POSITIONS * (len(self.txs) - 1)
-        state, clock = (parent.trace.state, parent.trace.clock) if parent else stage.ledger.base
         self.before = Moment(opening_state(tx, state), clock)
         self.trace: Trace = execute(stage.machine, tx, state, clock, position=self.position)
         self.succeeded = self.trace.succeeded
@@ -42,13 +44,9 @@ class Run:
 
     @property
     def portable_tx(self) -> Tx:
-        """For the other implementation, whose clock starts elsewhere and which may trust no forwarder."""
-        clock, given = self.trace.clock, tuple(one for one in self.tx.given if one[0] != RELAYED)
-        return (
-            self.tx._replace(given=given)
-            .giving("timestamp", None, clock.timestamp)
-            .giving("number", None, clock.number)
-        )
+        """For the other implementation, whose clock starts elsewhere."""
+        clock = self.trace.clock
+        return self.tx.giving("timestamp", None, clock.timestamp).giving("number", None, clock.number)
 
     @property
     def portable_txs(self) -> Txs:
