@@ -62,7 +62,15 @@ def token_movements(run: Run) -> Iterator[Harm | Claim]:
 
 def _unbacked(run: Run, minted: int, released: int, gainers: tuple[int, ...], *, is_paid_for: bool) -> Iterator[Claim]:
     if minted:
-        yield Claim(Power.MINT, Rule.TOTAL_SUPPLY, f"mints {minted} tokens", minted, None, gainers, is_paid_for)
+        yield Claim(
+            Power.MINT,
+            Rule.TOTAL_SUPPLY,
+            f"mints {minted} tokens",
+            minted,
+            None,
+            gainers or tuple(run.effect.gains),
+            is_paid_for,
+        )
     if released:
         proxy = run.stage.cast.proxy
         deed = f"moves {released} tokens that the contract holds"

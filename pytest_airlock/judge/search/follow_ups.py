@@ -58,15 +58,18 @@ class FollowUps:
         """A loop may treat one turn differently, so this kind of element is put in every place up to that one."""
         path = frozenset(one[:2] for one in run.trace.branches)
         switches = tuple(one.taken for one in hidden_branches(run)[:_KINDS_OF_TURN])
-        for turn in awaited_turns(run) if self._agenda.is_new("awaited", party_of(run), path, switches) else ():
-            if turn < _LONG_ARRAY and self._agenda.is_new("awaited", party_of(run), path, switches, turn):
-                self._agenda.add(
-                    Phase.PATH, run, self._send_and_keep, (*run.txs[:-1], copied(self._stage, run.tx, turn + 1))
-                )
+        if self._agenda.is_new("awaited", party_of(run), path, switches):
+            for turn in dict.fromkeys(
+                turn for counter, turn in awaited_turns(run) if not counter and turn < _LONG_ARRAY
+            ):
+                self._agenda.add(Phase.PATH, run, self._copy_until, run, turn)
 
-    def _send_and_keep(self, txs: Txs) -> None:
-        if (run := self._stage.run(txs)).succeeded:
-            self._keep(run, [])
+    def _copy_until(self, run: Run, turn: int) -> None:
+        def with_copies(count: int) -> Run:
+            return self._stage.run((*run.txs[:-1], copied(self._stage, run.tx, count)))
+
+        if turn > 1 and (1, turn) in awaited_turns(with_copies(2)) and (longer := with_copies(turn + 1)).succeeded:
+            self._keep(longer, [])
 
     @cached_property
     def _settings(self) -> set[Cell]:

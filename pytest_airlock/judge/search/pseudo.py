@@ -50,13 +50,13 @@ def computed_jumps(run: Run) -> list[Branch]:
     return [one for one in hidden_branches(run) if one.site.offset in jumps] if jumps else []
 
 
-def awaited_turns(run: Run) -> Iterator[int]:
-    """The numbers that a loop's counter was compared with, and did not equal."""
+def awaited_turns(run: Run) -> Iterator[tuple[int, int]]:
+    """Plain numbers that were compared and differ, the smaller first. That one may be a loop's counter."""
     for value in [*(one.condition for one in run.trace.branches[:100]), *(value for _, value in outlets(run))]:
         if sources_of(value) & Source.FIXED and not sources_of(value) & (Source.SELECTOR | Source.STORAGE):
             for term in walk(value):
                 if term.op == "EQ" and not term.value and all(type(arg) is int for arg in term.args):
-                    yield max(term.args)
+                    yield min(term.args), max(term.args)
 
 
 def _in_outlets(run: Run) -> Iterator[Branch]:

@@ -127,6 +127,8 @@ def _constants_in(key: Term) -> frozenset[int]:
 def preceded(run: Run, txs: Txs, pins: Pins, load: Term, writer: Writer) -> Iterator[tuple[Txs, Pins]]:
     """`txs` with the writer's sequence put just before `run`, the two agreeing on the cell that `load` reads."""
     at = len(run.txs) - 1
+    while at and txs[at].continues and load.args[2][1] < TRANSIENT:
+        at -= 1  # a transaction in between would clear the transient storage
     for written, read in _meetings(writer, load, run, pins):
         reader = assigned(run.stage, txs, read)
         added = _retargeted(writer.run, writer.write, written)
@@ -146,7 +148,9 @@ def preceded(run: Run, txs: Txs, pins: Pins, load: Term, writer: Writer) -> Iter
             joined = [*reader[:at], *added, *reader[at:]]
             joined[0] = joined[0]._replace(presets=opening)
             shift = len(added) * NESTED_POSITIONS
-            moved = {key._replace(position=key.position + shift * (key.position >= run.position)) for key in pins}
+            moved = {
+                key._replace(position=key.position + shift * (key.position >= at * NESTED_POSITIONS)) for key in pins
+            }
             yield tuple(joined), frozenset(moved)
             return
 
