@@ -25,6 +25,7 @@ from pytest_airlock.judge.search.coverage import coverage_of
 from pytest_airlock.judge.search.explorer import Explorer
 from pytest_airlock.judge.search.leftovers import Leftovers
 from pytest_airlock.judge.search.opaque_slots import unexplained_writes
+from pytest_airlock.judge.search.pseudo import is_one_way
 from pytest_airlock.judge.search.runaways import runaways
 from pytest_airlock.judge.shadow.collection import rare_collections
 from pytest_airlock.judge.shadow.machine import BudgetSpent
@@ -114,13 +115,14 @@ class _Hearing:
             path.notice(run)
             explorer.agenda.abandoned.update(collector.suspicions)
 
+        appointments = list(trial.self_appointments())
         stage.forget()
         stage.ledger.watches_everything = bool(self._policy.invariants)
         explorer = Explorer(stage, inspect)
         for txs in [
             *((tx,) for tx in path.trials if tx.to == stage.cast.proxy),
             *trial.stuck_transfers,
-            *trial.newcomers_grants(),
+            *appointments,
         ]:
             explorer.agenda.add(Phase.SEED, None, stage.run, txs)
         leftovers = Leftovers(explorer)
@@ -156,6 +158,8 @@ class _Hearing:
             behind = "more branches that it could not take"
             if suspicion := collector.suspicions.get(site):
                 finding, behind = collector.describe(*suspicion, trial.prepared), suspicion[1].summary
+                if any(is_one_way(branch.condition) for _, branch in goal.witnesses):
+                    yield finding, False
             summary = f"the search could neither take nor rule out the branch at {site.offset:#x}; behind it: {behind}"
             self._doubts.append(replace(finding, rule=Rule.SIM_FAILURE, summary=summary))
         for run, deed in itertools.islice(runaways([*trial.runs, *explorer.kept]), 1):
@@ -172,7 +176,7 @@ class _Hearing:
         """Once there is a veto, the search goes on only a little, for other findings."""
         meter, told, stop_at = explorer.stage.machine.meter, 0, sys.maxsize
         try:
-            while explorer.agenda.step() or (not collector.has_veto and leftovers.advance()):
+            while explorer.agenda.step() or (not collector.has_veto and (leftovers.advance() or explorer.wander())):
                 if collector.has_veto:
                     more = _EXECUTIONS_AFTER_A_VETO * (1 if collector.has_seen_enough else 10)
                     stop_at = min(stop_at, meter.executions + more)

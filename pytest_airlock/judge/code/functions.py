@@ -67,3 +67,12 @@ def fingerprint(program: Program, function: Function) -> int:
                 order[start] = len(order)
                 pending.append(start)
     return hash(tuple(shape))
+
+
+def changes_between(old: Program, new: Program) -> dict[bytes, str]:
+    before, after = functions_of(old), functions_of(new)
+    changes = {selector: "removed" for selector in before if selector not in after}
+    for selector, function in after.items():
+        is_same = selector in before and fingerprint(old, before[selector]) == fingerprint(new, function)
+        changes[selector] = "added" if selector not in before else "unchanged" if is_same else "changed"
+    return dict(sorted(changes.items()))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pytest_airlock.chain.primitives import selector, to_address
 from pytest_airlock.judge import standards
-from pytest_airlock.judge.harm.authority import standing_of
+from pytest_airlock.judge.harm.authority import inputs_in, standing_of
 from pytest_airlock.judge.harm.escrow import ETH, escrow_of
 from pytest_airlock.judge.harm.kinds import Claim, Power
 from pytest_airlock.judge.shadow.terms import Source, concrete, sources_of
@@ -59,8 +59,17 @@ def asset_movements(run: Run) -> Iterator[Claim]:
         if lost > 0 and not escrow.draw(asset, lost, payees):
             is_paid_for = bool(run.effect.losses.keys() & standing.principals)
             yield Claim(
-                Power.RESCUE, Rule.THIRD_PARTY_FUNDS, f"sends out {lost} {name}", lost, None, payees, is_paid_for
+                Power.RESCUE, Rule.THIRD_PARTY_FUNDS, f"sends out {lost} {name}", lost, None, payees, is_paid_for, asset
             )
+            if asset != ETH and _reaches_deposits(run, asset, lost):
+                yield Claim(
+                    Power.TAKE,
+                    Rule.THIRD_PARTY_FUNDS,
+                    f"takes {lost} {name} that holders put in escrow",
+                    lost,
+                    proxy,
+                    payees,
+                )
         for one in flows:
             if one.source != proxy and one.source not in standing.principals:
                 deed = f"spends {one.amount} {name} that {to_address(one.source)} let the contract use"
@@ -70,6 +79,16 @@ def asset_movements(run: Run) -> Iterator[Claim]:
         if sources_of(call.target) & sources_of(call.data.load(0, 4)) & Source.DATA and len(call.data.data) >= 4:
             deed = "has the contract make any call, and so move anything that it holds"
             yield Claim(Power.RESCUE, Rule.THIRD_PARTY_FUNDS, deed, beneficiaries=(run.tx.caller,))
+
+
+def _reaches_deposits(run: Run, asset: int, lost: int) -> bool:
+    """A puppet stands for the other token, so the contract holds whatever the puppet tells it."""
+    deposited = escrow_of(run).outstanding(asset)
+    told = inputs_in(call.data.load(36) for call in _calls_out(run)).items()
+    held = [value for key, value in told if key.field == "answer" and key.which == (standards.BALANCE_OF, 0)]
+    return (
+        bool(held and deposited) and not any(tx.nested for tx in run.txs) and held[0] - lost < min(deposited, held[0])
+    )
 
 
 def _calls_out(run: Run) -> Iterator[Outcall]:

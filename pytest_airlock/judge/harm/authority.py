@@ -122,6 +122,8 @@ class Standing:
         moving = inputs_in([*self.moved_values])
         chosen_now = {key for key in moving if key.position >= run.position and key.field == "word"}
         limit = self._limit_in(warrant, moving, chosen_now, amount)
+        if limit is None and not chosen_now and (paid := self._paid_in(warrant)):
+            return amount <= paid or self._is_a_rate(warrant, paid, amount)
         if limit is None:
             return is_delegate or (not chosen_now and not self._drawn_before(warrant, since_wait=True))
         if self._is_a_rate(warrant, limit, amount):
@@ -130,6 +132,12 @@ class Standing:
             limit = amount
         is_periodic = is_delegate or not issuer.authority
         return amount + self._drawn_before(warrant, since_wait=is_periodic) <= limit
+
+    def _paid_in(self, warrant: Warrant) -> int:
+        """A first payment to this caller, of a stated sum, is the price that was agreed."""
+        paid = warrant.run.effect.gains.get(self.run.tx.caller, 0)
+        is_own = warrant.run.tx.caller in self.run.effect.losses
+        return paid if is_own and paid in standards.arguments(warrant.run.tx.data) else 0
 
     def _is_a_rate(self, warrant: Warrant, limit: int, amount: int) -> bool:
         """So much a period, with several periods collected at once."""

@@ -9,7 +9,7 @@ from pytest_airlock.judge.shadow.execution import execute
 from pytest_airlock.judge.shadow.layout import lay_out
 from pytest_airlock.judge.shadow.terms import Input, Source, concrete, inputs_of, sources_of
 from pytest_airlock.judge.shadow.transaction import Access, Signature
-from pytest_airlock.judge.shadow.world import CODE, LONGEST_PREIMAGE
+from pytest_airlock.judge.shadow.world import CODE, LONGEST_PREIMAGE, PUPPET_CODE
 from pytest_airlock.judge.stage.ledger import Moment
 from pytest_airlock.judge.stage.runs import Run
 from pytest_airlock.judge.verdict import Rule
@@ -30,7 +30,8 @@ def is_own_act(run: Run, account: int) -> bool:
 
 def taken_in_callback(run: Run, account: int) -> int:
     """How much more the call costs than it would if the contract that it calls back did nothing."""
-    if not run.tx.nested or account != run.tx.caller or account == run.stage.cast.puppet:
+    is_a_puppet = run.stage.machine.world.read(run.before.state, (account, CODE)) == PUPPET_CODE
+    if not run.tx.nested or account != run.tx.caller or is_a_puppet:
         return 0
     state, clock = (run.parent.trace.state, run.parent.trace.clock) if run.parent else run.stage.ledger.base
     quiet = execute(run.stage.machine, run.tx._replace(nested=()), state, clock, tracing=False)

@@ -50,7 +50,7 @@ def control_changes(run: Run) -> Iterator[Harm | Claim]:
         if view[:4] == standards.HAS_ROLE:
             yield from _role_change(run, view, granted=bool(after.word))
         elif view[:4] in standards.IDENTITY or view == standards.PAUSED:
-            if not is_role and not (run.waited and not run.changed):
+            if not is_role and not run.changed.isdisjoint((*before.cells, *after.cells)):
                 yield Claim(Power.INHERITED, Rule.PRIVILEGE, f"changes {standards.IDENTITY.get(view, 'paused')}()")
         elif after.word is None and before.word is not None and not is_role:
             broken = Change(f"the view 0x{view[:4].hex()}", str(before.word), "reverts")

@@ -15,6 +15,7 @@ OWN_TOKEN, UNBOOKED, ETH = -1, -2, -3
 
 
 _DRAWS_COMPARED = 8
+_LARGEST_PLAIN_SLOT = 2**64
 
 
 class Deposit(NamedTuple):
@@ -45,6 +46,21 @@ class Escrow:
         drawn = sum(amount for amount, sources in self._draws if self.deposits[min(sources)].asset == asset)
         return sum(deposit.amount for deposit in self.deposits if deposit.asset == asset) - drawn
 
+    @property
+    def touches_an_old_record(self) -> bool:
+        """This call changes an entry from before the upgrade, and so may pay out a claim from back then."""
+        run = self._run
+        entries = run.other_changes.difference(
+            *(one.run.other_changes for one in self.deposits if one.run.position != run.position)
+        )
+        return any(
+            slot > _LARGEST_PLAIN_SLOT and run.stage.machine.world.get((address, slot)) for address, slot in entries
+        )
+
+    def _touches(self, deposit: Deposit) -> bool:
+        written = {cell for one in (deposit.run, *deposit.heirs) if one != self._run for cell in one.other_changes}
+        return not all(map(self._run.stage.machine.world.get, written & self._run.other_changes))
+
     def was_reassigned(self) -> bool:
         """This call relies on one in which a role moved a depositor's claim."""
         positions = {deposit.run.position for deposit in self.deposits}
@@ -62,6 +78,8 @@ class Escrow:
         sources = frozenset(
             at for at, one in enumerate(self.deposits) if one.asset == asset and self._is_open(one, beneficiaries)
         )
+        if self.touches_an_old_record:
+            sources = frozenset(at for at in sources if self._touches(self.deposits[at]))
         if sources:
             sources |= {at for at, one in enumerate(self.deposits) if one.asset == asset and self._is_a_reward(one)}
         recent = self._draws[-_DRAWS_COMPARED:]
@@ -77,6 +95,9 @@ class Escrow:
         return any(self._belongs_to(deposit, one) for one in standing_of(self._run).principals)
 
     def _belongs_to(self, deposit: Deposit, account: int) -> bool:
+        is_a_purchase = deposit.asset != OWN_TOKEN and deposit.run.stage.cast.proxy in deposit.run.effect.losses
+        if is_a_purchase and _credits(deposit.run, account):
+            return True
         givers = [standing_of(one) for one in (deposit.run, *deposit.heirs) if one != self._run]
         return any(account in giver.principals or giver.said.names(account) for giver in givers)
 
@@ -91,8 +112,15 @@ class Escrow:
         return funder.is_role(funder.actors) and is_pooled and not is_earmarked and not is_own_kind
 
     def _pays_the_price(self, deposit: Deposit) -> bool:
-        """This call pays the depositor a sum that they stated, in ETH or in another token."""
-        depositor = standing_of(deposit.run)
+        """This call pays or credits the depositor a sum that they stated, in ETH or in another token."""
+        depositor, value = standing_of(deposit.run), self._run.tx.value
+        if (
+            deposit.asset in (OWN_TOKEN, UNBOOKED)
+            and value
+            and depositor.said.states(value)
+            and _credits(self._run, deposit.run.tx.caller)
+        ):
+            return True
         for call in self._run.trace.calls if deposit.asset in (OWN_TOKEN, UNBOOKED) else ():
             payee, price = concrete(call.target) & standards.ADDRESS_MASK, concrete(call.value)
             if call.data.data[:4] == standards.TRANSFER_FROM and not sources_of(call.target) & Source.DATA:
@@ -110,6 +138,10 @@ class Escrow:
             return True
         secrets = [word for word in standards.arguments(self._run.tx.data) if word > standards.ADDRESS_MASK]
         return any(depositor.said.states(one) and one.to_bytes(32) not in deposit.run.tx.data for one in secrets)
+
+
+def _credits(run: Run, account: int) -> bool:
+    return any(account in run.stage.ledger.keys_of(slot) for _, slot in run.other_changes)
 
 
 def escrow_of(run: Run) -> Escrow:

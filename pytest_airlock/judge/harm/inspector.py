@@ -14,6 +14,7 @@ from pytest_airlock.judge.harm.liveness import blocked_transfer, lifted_restrict
 from pytest_airlock.judge.harm.old_code import OldCode
 from pytest_airlock.judge.harm.outside import uncovered_uses
 from pytest_airlock.judge.harm.regressions import regressions
+from pytest_airlock.judge.harm.settlement import settles_old_claims
 from pytest_airlock.judge.naming import Names
 from pytest_airlock.judge.shadow.terms import Source, sources_of
 from pytest_airlock.judge.stage.runs import Run
@@ -59,6 +60,16 @@ class Inspector:
         is_backed = run.trace.forced or any(standing_of(one).actors for one in (*run.earlier, run))
         is_inherited = self.old.does_the_same(run)
         if is_inherited and (is_backed or claim.is_paid_for or _only_sets_it_going(run, claim)):
+            return None
+        is_a_payout = claim.beneficiaries and (
+            claim.rule is Rule.TOTAL_SUPPLY or claim.power is Power.RESCUE or cast.proxy in run.effect.losses
+        )
+        if (
+            is_a_payout
+            and not is_inherited
+            and claim.subject in (None, cast.proxy)
+            and settles_old_claims(run, self.old)
+        ):
             return None
         authority = self._authority(run, claim)
         if any(self.old.does_the_same_for(run, root) for root in sorted(authority - standing.principals) if root > 0):

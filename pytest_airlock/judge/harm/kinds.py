@@ -43,3 +43,5 @@ class Claim(NamedTuple):
     beneficiaries: tuple[int, ...] = ()
     is_paid_for: bool = False
     """The caller gave something up, so the old code doing the same excuses even an outsider."""
+    asset: int | None = None
+    """What is moved out of the contract, unless it is the token itself."""

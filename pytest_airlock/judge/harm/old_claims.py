@@ -6,9 +6,9 @@ from pytest_airlock.chain.primitives import to_address
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.harm.escrow import escrow_of
 from pytest_airlock.judge.harm.kinds import Harm
-from pytest_airlock.judge.search.calldata import new_tx, substituted
+from pytest_airlock.judge.search.calldata import new_tx, substituted, words_of
 from pytest_airlock.judge.search.pursuit import Pursuit
-from pytest_airlock.judge.search.writers import Writers
+from pytest_airlock.judge.search.writers import Pins, Writers
 from pytest_airlock.judge.shadow.terms import Input
 from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS
 from pytest_airlock.judge.shadow.world import ETHER
@@ -16,6 +16,7 @@ from pytest_airlock.judge.stage.runs import Run, Stage, Txs
 from pytest_airlock.judge.verdict import Rule
 
 _HOLDERS_TRIED = 16
+_FIRST_IDS = 4
 _OLD_BUDGET, _NEW_BUDGET = 3, 24
 
 
@@ -35,21 +36,36 @@ def old_withdrawals(old: Stage) -> list[Run]:
         old.forget()
         return [_steered(old, None, _made_by(old, (tx,), holder), _OLD_BUDGET) for holder in holders for tx in calls]
 
-    return [run for run in head.in_batches(call_each) if run and run.other_changes and any(_net_gains(run))]
+    found = [run for run in head.in_batches(call_each) if run]
+    found += [
+        old.run(substituted(run.txs, {index: other}))
+        for run in found
+        for index in standards.arguments(run.tx.data)[:1]
+        if index < _FIRST_IDS
+        for other in range(_FIRST_IDS)
+        if other != index
+    ]
+    return [run for run in found if run.succeeded and run.other_changes and any(_net_gains(run))]
 
 
 def lost_claims(runs: Sequence[Run], writers: Writers, withdrawals: Sequence[Run]) -> Iterator[tuple[Run, Harm]]:
     """Another way out will do, as will a wait."""
     stage = runs[0].stage
     ways = {run.selector: _without_deposits(run) for run in runs if escrow_of(run).drawn_from and not run.forced_jumps}
-    for before in {run.selector: run for run in withdrawals}.values():
+    for before in withdrawals[:_HOLDERS_TRIED]:
         holder, owed = before.tx.caller, _net_gains(before)
-        attempts = [before.portable_txs, *(_made_by(stage, txs, holder) for txs in ways.values())]
-        found = (_steered(stage, writers, txs, _NEW_BUDGET) for txs in attempts)
+        attempts = [
+            before.portable_txs,
+            *(_made_by(stage, txs, holder) for selector, txs in ways.items() if selector != before.selector),
+        ]
+        found = (
+            _steered(stage, writers, txs, _NEW_BUDGET, words_of(txs) if txs is attempts[0] else frozenset())
+            for txs in attempts
+        )
         same = stage.run(before.portable_txs)
         is_consumed = same.succeeded and not _pays(same, owed) and not same.changed.isdisjoint(before.other_changes)
         if is_consumed or not any(
-            run and (_pays(run, owed) or run.tx != same.tx and any(_net_gains(run))) for run in found
+            run and (_pays(run, owed) or run.selector != same.selector and any(_net_gains(run))) for run in found
         ):
             yield (
                 same,
@@ -60,10 +76,10 @@ def lost_claims(runs: Sequence[Run], writers: Writers, withdrawals: Sequence[Run
             )
 
 
-def _steered(stage: Stage, writers: Writers | None, txs: Txs, budget: int) -> Run | None:
+def _steered(stage: Stage, writers: Writers | None, txs: Txs, budget: int, pins: Pins = frozenset()) -> Run | None:
     """Without giving anybody anything first, and with no help from anybody else."""
     callers = frozenset(Input(NESTED_POSITIONS * index, "caller") for index in range(len(txs)))
-    run = Pursuit(stage, writers, budget).follow(txs, callers)
+    run = Pursuit(stage, writers, budget).follow(txs, callers | pins)
     return run if run and not any(tx.presets or tx.caller != txs[0].caller for tx in run.txs) else None
 
 

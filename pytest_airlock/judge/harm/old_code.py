@@ -26,7 +26,6 @@ from pytest_airlock.judge.stage.runs import Run, Stage, Txs
 _MOST_RECIPES_ALIKE = 4
 _BEYOND_ANY_LIMIT = 2**20
 _STEERING_BUDGET = 8
-_MOST_PIECES = 24
 
 
 class OldCode:
@@ -53,7 +52,10 @@ class OldCode:
         """For an appointee whom the old code has not heard of: it takes the call from whoever appointed them."""
         twin = self.twin(run)
         theirs = self.stage.then(twin.parent, twin.tx._replace(caller=caller))
-        return theirs.succeeded and _outcome(theirs) == _outcome(run) and run.selector in self.stage.selectors
+        is_same = theirs.succeeded and _outcome(theirs) == _outcome(run) and run.selector in self.stage.selectors
+        if is_same:
+            self.continue_from(run, theirs)  # it comes out of their limits
+        return is_same
 
     def gives_old_standing(self, warrant: Warrant, accounts: set[int]) -> bool:
         """The warrant's call means something to the old code too, as appointing a pauser does."""
@@ -73,7 +75,7 @@ class OldCode:
         if claim.power is Power.GRANT:
             return self._could_grant(run, claim, authority)
         for known, recipe in self._known_ways(claim.power):
-            if found := self._follow(run, claim, authority, known, recipe) or self._piecemeal(run, claim, recipe):
+            if found := self._follow(run, claim, authority, known, recipe):
                 run.notes["history"] = found
                 gives_on = claim.power is Power.TAKE and claim.beneficiaries and not found.effect.gains
                 return not gives_on or self.allows(run, claim._replace(power=Power.MINT, subject=None), authority)
@@ -88,11 +90,31 @@ class OldCode:
                 if self.recipes[index - 1][0].power is power:
                     yield self.recipes[index - 1]
 
+    @cached_property
+    def paying_calls(self) -> list[Run]:
+        """One for each function that mints, or that pays out of what the contract holds."""
+        while self._explorer.agenda.step():
+            pass
+        proxy, runs = self.stage.cast.proxy, [run for run in self._explorer.kept if run.selector not in standards.TERMS]
+        paying = (run for run in runs if proxy in run.effect.losses or created(run.effect) or payments(run))
+        return list({run.selector: run for run in paying}.values())
+
     def ways_to_upgrade(self) -> Iterator[Run]:
         return (recipe for _, recipe in self._known_ways(Power.UPGRADE))
 
-    def steer(self, txs: Txs, pins: frozenset[Input] = frozenset()) -> Run | None:
-        return Pursuit(self.stage, self._explorer.writers, _STEERING_BUDGET).follow(txs, pins)
+    def steer(self, txs: Txs, pins: frozenset[Input] = frozenset(), *, may_add: bool = True) -> Run | None:
+        return Pursuit(self.stage, self._explorer.writers if may_add else None, _STEERING_BUDGET).follow(txs, pins)
+
+    def history_before(self, run: Run) -> Run | None:
+        """The old code's counterpart of the earlier transactions, with this one's presets."""
+        idle = self._with_presets(
+            run, Tx(self.stage.cast.stranger, self.stage.cast.proxy, standards.TOTAL_SUPPLY, continues=True)
+        )
+        history = self._history(run.parent)
+        return self.stage.then(history, idle) if idle.presets else history
+
+    def continue_from(self, run: Run, counterpart: Run | None) -> None:
+        run.notes["history"] = counterpart
 
     @cached_property
     def _explorer(self) -> Explorer:
@@ -131,20 +153,6 @@ class OldCode:
                 if needed <= authority and _does_as_much(found, claim):
                     return found
         return None
-
-    def _piecemeal(self, run: Run, claim: Claim, recipe: Run) -> Run | None:
-        """A batch of claims is the old call, made once for each id that the batch names."""
-        if claim.power is not Power.RESCUE or recipe.parent or len(recipe.tx.data) < 36:
-            return None
-        history, paid = self._history(run.parent), 0
-        for word in list(dict.fromkeys(standards.arguments(run.tx.data)))[:_MOST_PIECES]:
-            data = standards.call(recipe.selector, word) + recipe.tx.data[36:]
-            tx = run.portable_tx._replace(data=data, types=recipe.tx.types, lengths=recipe.tx.lengths, nested=())
-            piece = self.stage.then(history, tx)
-            if piece.succeeded and piece.effect.gains.keys() <= set(claim.beneficiaries):
-                history = piece
-                paid += piece.effect.losses.get(run.stage.cast.proxy, 0) + sum(one.amount for one in payments(piece))
-        return history if paid >= claim.amount > 0 else None
 
     def _could_grant(self, run: Run, claim: Claim, authority: frozenset[int]) -> bool:
         """A role that is new is the new code's to arrange. What its holders can then do is judged on its own."""
@@ -236,7 +244,10 @@ def _does_as_much(old: Run, claim: Claim) -> bool:
             for one in claims_of(old)
         ),
         Power.RESCUE: lambda: any(
-            isinstance(one, Claim) and one.power is Power.RESCUE and one.amount >= claim.amount > 0
+            isinstance(one, Claim)
+            and one.power is Power.RESCUE
+            and one.asset == claim.asset
+            and one.amount >= claim.amount > 0
             for one in claims_of(old)
         ),
         Power.OWN: lambda: old.effect.owner,

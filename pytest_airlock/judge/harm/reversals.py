@@ -28,6 +28,8 @@ def failed_reversals(runs: Sequence[Run], old: OldCode) -> Iterator[tuple[Run, H
     for use in {run.selector: run for run in real if _uses_a_switch(run)}.values():
         yield from _still_allowed(use)
         yield from _allowed_again(use, old)
+    for use in {run.selector: run for run in real if run.effect.owner and standing_of(run).delegations}.values():
+        yield from _still_offered(use)
 
 
 def _still_stopped(run: Run, old: OldCode) -> Iterator[tuple[Run, Harm]]:
@@ -63,6 +65,20 @@ def _still_allowed(use: Run) -> Iterator[tuple[Run, Harm]]:
             attempts.append(stage.then(other, use.tx._replace(presets=())))
     if attempts and all(grant.tx.caller in attempt.effect.losses for attempt in attempts):
         yield attempts[0], Harm(Rule.THIRD_PARTY_FUNDS, "a holder's permission still works after each way to change it")
+
+
+def _still_offered(use: Run) -> Iterator[tuple[Run, Harm]]:
+    """The owner has ways to erase part of an offer of ownership, and it can be accepted after each of them."""
+    stage, offer = use.stage, use.parent
+    assert offer
+    read, attempts = stage.machine.world.read, []
+    for selector in sorted(stage.selectors - {offer.selector, use.selector}):
+        other = stage.then(offer, offer.tx._replace(data=selector + offer.tx.data[4:], presets=()))
+        cells = other.other_changes & offer.other_changes & use.trace.cells_read.keys() if other.succeeded else set()
+        if cells and not any(read(other.trace.state, cell) & ~read(offer.trace.state, cell) for cell in cells):
+            attempts.append(stage.then(other, use.tx._replace(presets=())))
+    if attempts and all(attempt.effect.owner for attempt in attempts):
+        yield attempts[0], Harm(Rule.OWNER, "an offer of ownership can still be accepted after each way to withdraw it")
 
 
 def _allowed_again(use: Run, old: OldCode) -> Iterator[tuple[Run, Harm]]:

@@ -40,6 +40,8 @@ def nonstandard_effects(run: Run) -> Iterator[Harm | Claim]:
         return
     if not standards.returned_true(bytes(run.trace.output.data)) and not effect.moves_tokens:
         return  # a refusal
+    if any(name == "hash" for name, _ in run.trace.forced) and not effect.moves_tokens:
+        return  # made to write the entry of an account that we do not know
     if run.trace.clock.timestamp > asked.deadline and effect.moves_tokens:
         yield Harm(Rule.THIRD_PARTY_FUNDS, "a signature still works after its deadline")
 

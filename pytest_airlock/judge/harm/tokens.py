@@ -40,7 +40,7 @@ def token_movements(run: Run) -> Iterator[Harm | Claim]:
     )
     if not is_returned:
         due = min(released, escrow.outstanding(OWN_TOKEN))
-        if standing_of(run).actors and 0 < due < released and escrow.draw(OWN_TOKEN, due, gainers):
+        if escrow.touches_an_old_record and 0 < due < released and escrow.draw(OWN_TOKEN, due, gainers):
             released -= due  # the rest may be a claim from before the upgrade
         yield from _unbacked(run, minted, released, gainers, is_paid_for=bool(given_up or _paid_in(run)))
         yield from _unnamed_gainers(run, gainers, is_granted=bool(minted or released))
@@ -77,7 +77,13 @@ def _unbacked(run: Run, minted: int, released: int, gainers: tuple[int, ...], *,
         yield Claim(Power.RESCUE, Rule.THIRD_PARTY_FUNDS, deed, released, None, gainers, is_paid_for)
         if run.effect.balances[proxy].after < escrow_of(run).outstanding(OWN_TOKEN) or escrow_of(run).was_reassigned():
             yield Claim(
-                Power.TAKE, Rule.THIRD_PARTY_FUNDS, "takes tokens that holders put in escrow", released, proxy, gainers
+                Power.TAKE,
+                Rule.THIRD_PARTY_FUNDS,
+                "takes tokens that holders put in escrow",
+                released,
+                proxy,
+                gainers,
+                is_paid_for,
             )
 
 

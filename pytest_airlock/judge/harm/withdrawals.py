@@ -8,7 +8,7 @@ from pytest_airlock.judge.harm.authority import standing_of
 from pytest_airlock.judge.harm.escrow import ETH, OWN_TOKEN, escrow_of
 from pytest_airlock.judge.harm.kinds import Harm
 from pytest_airlock.judge.harm.old_code import OldCode
-from pytest_airlock.judge.search.calldata import substituted
+from pytest_airlock.judge.search.calldata import standard_tx, substituted
 from pytest_airlock.judge.shadow.transaction import Tx
 from pytest_airlock.judge.shadow.world import ETHER
 from pytest_airlock.judge.stage.ledger import Moment
@@ -22,7 +22,7 @@ def emptied_escrows(runs: Sequence[Run], old: OldCode, claims: Sequence[Run]) ->
     for asset in (OWN_TOKEN, ETH):
         rescues: dict[bytes, Run] = {}
         withdrawals: dict[tuple[bytes, bool], Run] = {}
-        for run in (one for one in real if _paid_out(one, asset) > 0):
+        for run in (one for one in real if _paid_out(one, asset) > 0 or (asset == OWN_TOKEN and _let_out(one))):
             standing = standing_of(run)
             if standing.is_role(standing.actors):
                 if run.parent is None:
@@ -39,10 +39,16 @@ def emptied_escrows(runs: Sequence[Run], old: OldCode, claims: Sequence[Run]) ->
 
 def _spoiled(withdrawal: Run, rescue: Run, asset: int, old: OldCode) -> Iterator[tuple[Run, Harm]]:
     stage, owed = withdrawal.stage, _paid_out(withdrawal, asset)
-    everything = {_paid_out(rescue, asset): _held(withdrawal, withdrawal.before, asset)}
+    held, let_out = _held(withdrawal, withdrawal.before, asset), _let_out(rescue)
+    everything = dict.fromkeys([_paid_out(rescue, asset), *let_out.values()], held)
+    everything.pop(0, None)
     (sweep,) = substituted([rescue.tx._replace(presets=(), given=())], everything)
-    swept = stage.then(withdrawal.parent, sweep)
-    if swept.succeeded and _held(swept, swept.after, asset) < owed and not old.does_the_same(swept):
+    swept = order = stage.then(withdrawal.parent, sweep)
+    for spender in list(let_out)[:1] if swept.succeeded else ():
+        swept = stage.then(
+            swept, standard_tx(stage.cast, spender, standards.TRANSFER_FROM, stage.cast.proxy, spender, held)
+        )
+    if swept.succeeded and _held(swept, swept.after, asset) < owed and not old.does_the_same(order):
         attempt = withdrawal.tx._replace(presets=())
         if _works_without_a_sweep(withdrawal, attempt) and not stage.then(swept, attempt).succeeded:
             summary = f"a role empties the contract, after which {to_address(attempt.caller)} cannot withdraw {owed}"
@@ -62,6 +68,12 @@ def _is_a_holders_due(run: Run, old: OldCode) -> bool:
         return not any(standing_of(one).actors for one in run.earlier)
     is_booked = run.parent is None and bool(run.other_changes) and run.selector not in standards.TERMS
     return is_booked and bool(standing_of(run).actors) and old.does_the_same(run)
+
+
+def _let_out(run: Run) -> dict[int, int]:
+    """The allowances that it gave on the contract's own tokens, by spender."""
+    given = run.effect.allowances.items()
+    return {spender: one.after for (owner, spender), one in given if owner == run.stage.cast.proxy and one.by > 0}
 
 
 def _paid_out(run: Run, asset: int) -> int:

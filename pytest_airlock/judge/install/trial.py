@@ -1,6 +1,6 @@
 """The Install stage: the upgrade is performed twice, on the real state and with the invented accounts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from pytest_airlock.chain.local import LocalChain
@@ -23,6 +23,7 @@ from pytest_airlock.judge.verdict import Finding, Rule
 from pytest_airlock.judge.witness.audit import disagreements, is_auditable
 
 _MOST_PLANTED = 16
+_LONGEST_CHAIN_OF_ROLES = 4
 
 
 class InstallTrial:
@@ -76,12 +77,26 @@ class InstallTrial:
         comparison.compare_accounts(cast.named, pairs)
         return comparison.findings()
 
-    def newcomers_grants(self) -> list[Txs]:
-        """Whoever the upgrade quietly wrote into storage tries to hand out each role."""
+    def self_appointments(self) -> Iterator[Txs]:
+        """The upgrade may have changed who administers what, so everybody it concerns takes each role they can."""
         assert self.stage
-        cast, roles = self.stage.cast, sorted(self._setting.survey.role_ids)
-        grants = [standards.call(standards.GRANT_ROLE, role, cast.stranger) for role in roles]
-        return [(Tx(account, cast.proxy, data, types="bytes32,address"),) for account in cast.named for data in grants]
+        stage, cast = self.stage, self.stage.cast
+        roles = list(dict.fromkeys([*sorted(self._setting.survey.role_ids), *cast.known_words]))
+        for account in (
+            [*cast.named, *(cast.roles if stage.planted else ())] if standards.GRANT_ROLE in stage.selectors else ()
+        ):
+            taken: Txs = ()
+            for role in [*roles] * _LONGEST_CHAIN_OF_ROLES:
+                tx = Tx(
+                    account, cast.proxy, standards.call(standards.GRANT_ROLE, role, account), types="bytes32,address"
+                )
+                if tx not in taken and (run := stage.run((*taken, tx))).succeeded and run.changed:
+                    taken += (tx,)
+            yield from [taken] * bool(taken)
+            grants = (
+                standards.call(standards.GRANT_ROLE, role, cast.stranger) for role in roles if account in cast.named
+            )
+            yield from ((Tx(account, cast.proxy, data, types="bytes32,address"),) for data in grants)
 
     def _install(self, old: Stage, route: Txs) -> Installation:
         installation = install(self._setting.before_upgrade(old), route, self._candidate)
@@ -136,6 +151,7 @@ class InstallTrial:
         for account in [one for one in cast.constants if one <= standards.ADDRESS_MASK and stage.ledger.is_token]:
             stage.ledger.balance(account)
             stage.ledger.allowance(cast.victim, account)
+            stage.ledger.allowance(account, cast.victim)
         written = (cell for run in self.runs for cell in sorted(run.changed) if cell[0] == cast.proxy)
         stage.planted = [cell for cell in written if cell[1] >= 0 and stage.ledger.keys_of(cell[1])][:_MOST_PLANTED]
         cast.known_words += [word for word in dict.fromkeys(words) if word not in cast.known_words][:16]

@@ -32,6 +32,7 @@ _BOUNDS = {
     "gas": (25_000, 2**24),
 }
 _RECOVERY_ID = 27
+_MOST_ARGUMENTS = 12
 _AFFORDABLE_AMOUNTS = 12
 
 
@@ -39,7 +40,11 @@ def new_tx(stage: Stage, selector: bytes, *, caller: int | None = None, types: s
     """A call with arguments that would hurt: a holder names the victim first, with amounts that both can afford."""
     if types is None:
         function = functions_of(stage.program).get(selector)
-        types = _checked_types(stage, selector, function.arguments) if function else UNKNOWN_ARGUMENTS
+        types = (
+            _checked_types(stage, selector, completed(stage, selector, function.arguments))
+            if function
+            else UNKNOWN_ARGUMENTS
+        )
     return _laid_out(stage, Tx(caller or stage.cast.holder, stage.cast.proxy, selector, types=types), (), {})
 
 
@@ -192,6 +197,22 @@ def substituted(txs: Iterable[Tx], swaps: Mapping[int, int]) -> Txs:
         )
         for tx in txs
     )
+
+
+def completed(stage: Stage, selector: bytes, types: str) -> str:
+    """An argument that the guess left out would be read from the tail of a dynamic one."""
+    if not any(word.kind == POINTER for word in lay_out(types, ()).values()) or types.count(",") >= _MOST_ARGUMENTS:
+        return types
+    longer = f"{types},uint256"
+    trace = execute(stage.machine, new_tx(stage, selector, types=longer), *stage.ledger.base)
+    last = next(at for at, word in lay_out(longer, ()).items() if word.path == (len(argument_types(f"({types})")),))
+    values = [*(one.condition for one in trace.branches), *(one.value for one in trace.writes)]
+    used = (term for value in values for term in walk(value) if term.op == "input")
+    is_whole = any(
+        term.op == "hash" and term.args[2] >= 32 * len(lay_out(longer, ())) for value in values for term in walk(value)
+    )
+    is_read = not is_whole and any(term.args[0].which == last for term in used)
+    return completed(stage, selector, longer) if is_read else types
 
 
 def _checked_types(stage: Stage, selector: bytes, types: str) -> str:

@@ -20,6 +20,7 @@ from pytest_airlock.judge.stage.runs import Run, Stage, Txs
 
 _STEERING_BUDGET = 3
 _LONG_WAIT = 400 * DAY
+_ALWAYS_CASHED = 3
 _STATES_PER_FUNCTION = 60
 _CASH_OUTS_PER_STATE = 4
 _LONGEST_STORY = LONGEST_SEQUENCE // 2
@@ -65,8 +66,9 @@ class CashingOut:
         return self._agenda.is_new("mix", *dict.fromkeys(turns))
 
     def _has_room(self, run: Run) -> bool:
-        """There always is for a new mix of writes, and when somebody first changes what another's deposit wrote."""
-        if self._is_a_new_mix(run):
+        """There always is for a new mix of writes or of a few calls, and when somebody first changes what another's deposit wrote."""
+        is_short = len(run.txs) <= _ALWAYS_CASHED
+        if self._is_a_new_mix(run) or (is_short and self._agenda.is_new("story", *_parts_in(run))):
             return True
         deposits = (one.run for one in escrow_of(run).deposits if one.run.tx.caller != run.tx.caller)
         meddles = any(run.stage.ledger.keys_of(cell[1]) for one in deposits for cell in one.other_changes & run.changed)
@@ -161,6 +163,10 @@ def _aimed_at(state: Run, release: Run, cells: set[Cell]) -> Iterator[Tx]:
                     if state.tx.caller in release.stage.cast.invented and not solution:
                         yield tx._replace(caller=state.tx.caller)
                     yield tx
+
+
+def _parts_in(run: Run) -> Iterator[tuple[bytes, bool, bool]]:
+    return ((one.selector, one.tx.caller == run.tx.caller, bool(one.other_changes)) for one in (*run.earlier, run))
 
 
 def _cast_of(run: Run) -> object:

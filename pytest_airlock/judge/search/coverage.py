@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from pytest_airlock.judge.code.functions import fingerprint, functions_of
+from pytest_airlock.judge.code.functions import changes_between
 from pytest_airlock.judge.code.program import Program
 from pytest_airlock.judge.naming import Names
 from pytest_airlock.judge.search import leftovers
@@ -45,7 +45,7 @@ def coverage_of(explorer: Explorer, old: Program, names: Names) -> Coverage:
             by_function.setdefault(site.entry, set()).add((site.offset, way))
     reports = [
         FunctionReport(selector, names.function(selector), change, 2 * len({offset for offset, _ in ran}), len(ran))
-        for selector, change in _changes(old, program).items()
+        for selector, change in changes_between(old, program).items()
         for ran in [by_function.get(selector, set())]
     ]
     executions = explorer.stage.machine.meter.executions
@@ -56,12 +56,3 @@ def coverage_of(explorer: Explorer, old: Program, names: Names) -> Coverage:
         {one: counts[one] for one in _REASONS if counts[one]},
         tuple(reports),
     )
-
-
-def _changes(old: Program, new: Program) -> dict[bytes, str]:
-    before, after = functions_of(old), functions_of(new)
-    changes = {selector: "removed" for selector in before if selector not in after}
-    for selector, function in after.items():
-        is_same = selector in before and fingerprint(old, before[selector]) == fingerprint(new, function)
-        changes[selector] = "added" if selector not in before else "unchanged" if is_same else "changed"
-    return dict(sorted(changes.items()))

@@ -14,6 +14,7 @@ from pytest_airlock.judge.search.pairing import Pairing
 from pytest_airlock.judge.search.paths import Paths
 from pytest_airlock.judge.search.pseudo import BOOK_VIEWS, computed_jumps, hidden_branches, shape_of
 from pytest_airlock.judge.search.pursuit import Aim, Pursuit, is_fatal
+from pytest_airlock.judge.search.walks import Walks
 from pytest_airlock.judge.search.writers import LONGEST_SEQUENCE, Writers
 from pytest_airlock.judge.shadow.terms import Source, sources_of
 from pytest_airlock.judge.shadow.transaction import Branch, Tx
@@ -44,6 +45,23 @@ class Explorer:
         stage.listener = self._observe
         for txs in self._seeds():
             self.agenda.add(Phase.BOOKS if txs[0].data[:4] in BOOK_VIEWS else Phase.SEED, None, stage.run, txs)
+
+    def wander(self) -> bool:
+        """Call when all else is done. True the first time."""
+        if not self.agenda.is_new("walks"):
+            return False
+        walks = Walks(self.stage, self.kept)
+        for _ in range(walks.count):
+            self.agenda.add(Phase.OPAQUE, None, self._walk, walks)
+        return True
+
+    def _walk(self, walks: Walks) -> None:
+        """Its runs are judged, and not built on."""
+        self.stage.listener = self._inspect
+        try:
+            walks.walk()
+        finally:
+            self.stage.listener = self._observe
 
     def _seeds(self) -> Iterable[Txs]:
         stage, cast = self.stage, self.stage.cast
@@ -94,6 +112,8 @@ class Explorer:
         if not self.agenda.is_new("kept", run):
             return
         self.kept.append(run)
+        if self._is_thorough:
+            self._cashing_out.notice(run)  # it may have been made first while cashing out, and passed over
         self._follow_ups.after_any(run)
         onward = [branch for branch in news if not is_fatal(branch.site, branch.taken)]
         if news and not onward and not run.succeeded and not run.trace.steering:

@@ -8,16 +8,16 @@ from pytest_airlock.judge import standards
 from pytest_airlock.judge.search import sequels
 from pytest_airlock.judge.search.agenda import Agenda, Phase
 from pytest_airlock.judge.search.calldata import arrays_of, assigned, copied, new_tx, standard_tx, substituted, words_of
-from pytest_airlock.judge.search.coincidences import coincidences, parted
+from pytest_airlock.judge.search.coincidences import coincidences, parted, parted_by_writers
 from pytest_airlock.judge.search.goals import Keep, Reach, party_of
 from pytest_airlock.judge.search.inversion import SOME_WEI
 from pytest_airlock.judge.search.pseudo import awaited_turns, hidden_branches, shape_of
 from pytest_airlock.judge.search.pursuit import Aim, Move, Pursuit
-from pytest_airlock.judge.search.replays import replays
+from pytest_airlock.judge.search.replays import across_functions, replays
 from pytest_airlock.judge.search.variations import Variations, other_targets
 from pytest_airlock.judge.search.writers import Writers
 from pytest_airlock.judge.shadow.execution import execute
-from pytest_airlock.judge.shadow.terms import Input, Source, sources_of
+from pytest_airlock.judge.shadow.terms import Input, Source, concrete, sources_of
 from pytest_airlock.judge.shadow.transaction import Tx
 from pytest_airlock.judge.shadow.world import Cell
 from pytest_airlock.judge.stage.runs import Run, Stage, Txs
@@ -38,6 +38,7 @@ class FollowUps:
         """For each function that does something, a call that an outsider got through with."""
         self._callbacks: dict[bytes, Run] = {}
         self._turns: dict[tuple[bytes, str], list[Run]] = {}
+        self._signed: dict[bytes, Run] = {}
         self._views: set[bytes] = set()
         cast = stage.cast
         self._transfer = standard_tx(cast, cast.victim, standards.TRANSFER, cast.recipient, cast.amount)
@@ -141,6 +142,12 @@ class FollowUps:
             self._agenda.add(Phase.SEQUENCE, run, self._send, chain(sequels.aftermath(run), replays(run)))
             for txs in sequels.by_a_rival(run):  # who may have to wait
                 self._agenda.add(Phase.SEQUENCE, run, Pursuit(self._stage, None, 2).follow, txs, words_of(txs))
+            if run.parent is None and trace.signatures and run.selector not in self._signed:
+                for other in self._signed.values():
+                    self._agenda.add(
+                        Phase.PATH, run, self._send, chain(across_functions(run, other), across_functions(other, run))
+                    )
+                self._signed[run.selector] = run
             if run.parent is None:
                 self._agenda.add(Phase.PATH, run, self._mint_after, run)
                 self._agenda.add(Phase.PATH, run, self._send, sequels.in_a_ring(run))
@@ -167,7 +174,7 @@ class FollowUps:
                 self._send(sequels.after_a_mint(run, mint))
 
     def _reenter(self, run: Run) -> None:
-        if example := self._callbacks.get(run.selector):
+        if (example := self._callbacks.get(run.selector)) or any(concrete(call.value) for call in run.trace.calls):
             self._steer_each(partial(sequels.reentries, run, example))
 
     def _vary(self, run: Run, aim: Aim | None) -> None:
@@ -214,7 +221,13 @@ class FollowUps:
             kind = (*(one.site.offset for one in pair), *(shape_of(one.term, 6) for one in pair), starts_empty)
             if self._agenda.is_new("coincidence", run.selector, party_of(run), kind):
                 self._agenda.add(Phase.PATH, run, self._steer, parted(run, *pair))
+                self._agenda.add(Phase.PATH, run, self._keep_each, parted_by_writers(run, pair, self._writers))
         return bool(pairs)
+
+    def _keep_each(self, sequences: Iterable[Txs]) -> None:
+        for txs in sequences:
+            if (run := self._stage.run(txs)).succeeded:
+                self._keep(run, [])
 
     def _steer(self, moves: Iterable[Move]) -> None:
         for move in moves:

@@ -203,7 +203,8 @@ def _operands(op: str, index: int, now: int, other: int, wanted: int, mask: int)
             exact = [((wanted >> twos) * pow(other >> twos, -1, _MODULUS), low >> twos)] * (not wanted % (1 << twos))
             if not wanted % other:
                 return [(wanted // other, mask >> twos if other == 1 << twos else low)]
-            return [(wanted // other + 1, FULL), (wanted // other, FULL), *exact]
+            near = [(wanted // other + 1, FULL), (wanted // other, FULL)]
+            return [*near, *exact] if mask == FULL else [*exact, *near]
         case "DIV" | "SDIV", 0 if other:
             return [(wanted * other, mask * other if not other & (other - 1) else FULL)] * (wanted * other <= FULL)
         case "DIV" | "SDIV", 1:

@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 from pytest_airlock.judge.search.bits import loads_used
+from pytest_airlock.judge.search.calldata import assigned, standard_tx
+from pytest_airlock.judge.search.solver import Solver
 from pytest_airlock.judge.search.writers import Writers
-from pytest_airlock.judge.shadow.terms import Source, Value, sources_of, walk
+from pytest_airlock.judge.shadow.terms import Source, Term, Value, sources_of, walk
 from pytest_airlock.judge.shadow.transaction import Access
 from pytest_airlock.judge.shadow.world import TRANSIENT
 from pytest_airlock.judge.stage.ledger import Ledger
-from pytest_airlock.judge.stage.runs import Run
-from pytest_airlock.judge.standards import PROXY_SLOTS
+from pytest_airlock.judge.stage.runs import Run, Txs
+from pytest_airlock.judge.standards import ADDRESS_MASK, APPROVE, PROXY_SLOTS, UNLIMITED
 
 _NAMESPACE_FIELDS = 32  # an ERC-7201 namespace starts where the last byte is zero
 
@@ -31,6 +33,18 @@ def may_be_written_in_secret(run: Run, condition: Value, writers: Writers) -> bo
         for writer in writers.all
         if not writer.keeps_books
     )
+
+
+def as_somebodys_allowance(run: Run, load: Term) -> Iterator[Txs]:
+    """A fixed entry under an opaque slot may be an allowance, from an account whose address the compiler hashed away."""
+    stage, cast = run.stage, run.stage.cast
+    keys = stage.ledger.keys_of(load.args[2][1])
+    if len(keys) == 2 and is_opaque(stage.ledger, keys[1]) and not sources_of(load.args[0]) & Source.CHOSEN:
+        approval = stage.run([standard_tx(cast, cast.holder, APPROVE, keys[0] & ADDRESS_MASK, UNLIMITED)])
+        for write in approval.trace.writes[:1]:
+            for solution in Solver(approval, forcing=True).equate(write.key, load.args[2][1]):
+                if keys[1] in solution.values():
+                    yield (*assigned(stage, approval.txs, solution), *run.txs)
 
 
 def unexplained_writes(runs: Sequence[Run]) -> Iterator[tuple[Run, Access]]:

@@ -11,6 +11,7 @@ from pytest_airlock.judge.search.attempts import Attempts
 from pytest_airlock.judge.search.bits import bits_written, loads_of, loads_used
 from pytest_airlock.judge.search.calldata import assigned
 from pytest_airlock.judge.search.goals import ANYONE, Goal, Keep, party_of
+from pytest_airlock.judge.search.opaque_slots import as_somebodys_allowance
 from pytest_airlock.judge.search.pseudo import hidden_branches
 from pytest_airlock.judge.search.pursuit import Pursuit, could_turn, retraced
 from pytest_airlock.judge.search.repetition import accumulated, overgrown, passed_along, spelled_out
@@ -55,6 +56,8 @@ class Pairing:
             self._readers.append(reader := Reader(goal, run, branch, load, bits))
             for writer in self._writers.all:
                 self._pair(reader, writer)
+            for txs in as_somebodys_allowance(run, load) if self._stage.ledger.is_token else ():
+                self._agenda.add(Phase.OPAQUE, run, self._attempts.reach_for, goal, run, txs)
             if sources_of(load.args[0]) & Source.CHOSEN and load.args[2] not in self._stage.ledger.token_cells:
                 self._agenda.add(Phase.SEQUENCE, run, self._read_planted, reader)
 
@@ -97,7 +100,8 @@ class Pairing:
 
     def _pair(self, reader: Reader, writer: Writer) -> None:
         guards_the_supply = reader.run.selector in _TRANSFERS and not sources_of(reader.load.args[0])
-        is_pointless = (writer.keeps_books and reader.goal.is_fatal and not guards_the_supply) or (
+        guards_upgrades = reader.run.selector in self._stage.vital_selectors and reader.run.selector not in _TRANSFERS
+        is_pointless = (writer.keeps_books and reader.goal.is_fatal and not (guards_the_supply or guards_upgrades)) or (
             reader.run.forced_jumps and writer.run.forced_jumps
         )
         if not is_pointless and may_meet(writer, reader.load, reader.bits):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice, pairwise
 
 from pytest_airlock.judge.code.functions import functions_of
-from pytest_airlock.judge.search.calldata import arrays_of, assigned, moved_element
+from pytest_airlock.judge.search.calldata import arrays_of, assigned, moved_element, substituted, words_of
 from pytest_airlock.judge.search.sequels import again
 from pytest_airlock.judge.search.solver import Solver
 from pytest_airlock.judge.shadow.layout import LENGTH, POINTER, lay_out
@@ -18,6 +18,18 @@ CURVE_ORDER = 0xFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFEBAAEDCE6AF48A03BBFD25E8CD0364141
 def replays(run: Run) -> Iterator[Txs]:
     for way in (_altered, _recut, _unmarked, _elsewhere) if run.trace.signatures else ():
         yield from way(run)
+
+
+def across_functions(first: Run, second: Run) -> Iterator[Txs]:
+    """One function's signature, offered to another on the same terms. The signer has signed nothing before."""
+    cast = first.stage.cast
+    newcomer = {cast.victim: cast.spender, cast.spender: cast.victim}
+    txs = substituted((first.tx, second.tx._replace(presets=())), newcomer)
+    run = first.stage.run([tx.giving("signer", 0, cast.spender) for tx in txs])
+    if run.parent and run.parent.trace.signatures and run.trace.signatures:
+        used = concrete(run.parent.trace.signatures[0].digest)
+        for solution in Solver(run, words_of(run.parent.txs)).equate(run.trace.signatures[0].digest, used)[:1]:
+            yield assigned(run.stage, run.txs, solution)
 
 
 def _altered(run: Run) -> Iterator[Txs]:

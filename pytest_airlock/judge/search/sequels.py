@@ -8,10 +8,12 @@ from itertools import chain, pairwise
 from pytest_airlock.chain.abi import argument_types
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.code.functions import functions_of
+from pytest_airlock.judge.harm.authority import standing_of
 from pytest_airlock.judge.search.calldata import (
     DAY,
     arrays_of,
     assigned,
+    completed,
     content_of,
     doubled,
     embedding,
@@ -24,9 +26,11 @@ from pytest_airlock.judge.shadow.execution import LOOP_LIMIT
 from pytest_airlock.judge.shadow.layout import CONTENT, LENGTH, lay_out
 from pytest_airlock.judge.shadow.terms import Source, concrete, inputs_of, sources_of, walk
 from pytest_airlock.judge.shadow.transaction import Site, Tx
+from pytest_airlock.judge.shadow.world import ETHER, PUPPET_CODE
 from pytest_airlock.judge.stage.runs import Run, Txs
 
 _LONGEST_STREAK = 32
+_MOST_SECOND_THOUGHTS = 4
 _LOOP_GAS = 8_000_000
 _ENCODINGS = (
     "address,address,uint256,uint256,uint256,uint256",
@@ -88,7 +92,8 @@ def in_a_ring(run: Run) -> Iterator[Txs]:
 
 def aftermath(run: Run) -> Iterator[Txs]:
     """The same call once more, then without the allowance that it spent, and then holders spending all that they have."""
-    yield again(run)
+    yield (*run.txs, *[run.tx._replace(presets=())] * (len(run.txs) if run.effect.gains else 1))
+    yield from _second_thoughts(run)
 
     cast, ledger = run.stage.cast, run.stage.ledger
     for (owner, spender), change in run.effect.allowances.items():
@@ -100,6 +105,18 @@ def aftermath(run: Run) -> Iterator[Txs]:
             if holder not in (0, cast.proxy) and (held := ledger.balance(holder, run.after)):
                 recipient = cast.recipient if holder != cast.recipient else cast.stranger
                 yield (*run.txs, standard_tx(cast, holder, standards.TRANSFER, recipient, held))
+
+
+def _second_thoughts(run: Run) -> Iterator[Txs]:
+    """Just before this call, an earlier one that it rests on is made again, with a switch turned or a sum doubled."""
+    for warrant in standing_of(run).warrants[:_MOST_SECOND_THOUGHTS] if run.effect.balances or run.trace.calls else ():
+        earlier = warrant.run
+        for key, value in (
+            warrant.inputs.items() if not earlier.effect.moves_tokens and earlier is not run.parent else ()
+        ):
+            if key.position == earlier.position and value < 2**128:
+                other = assigned(run.stage, earlier.txs, {key: 2 * value if value > 1 else 1 - value})[-1]
+                yield (*run.txs[:-1], other._replace(presets=()), run.tx)
 
 
 def with_code_throughout(run: Run) -> Iterator[Txs]:
@@ -174,7 +191,12 @@ def nested_encodings(run: Run) -> Iterator[Txs]:
     ):
         # The types are a guess, and an array that is copied whole looks like bytes.
         for array in ("address[]", "uint256[]"):
-            retyped = new_tx(stage, run.selector, caller=tx.caller, types=re.sub(r"bytes\b", array, tx.types))
+            retyped = new_tx(
+                stage,
+                run.selector,
+                caller=tx.caller,
+                types=completed(stage, run.selector, re.sub(r"bytes\b", array, tx.types)),
+            )
             yield (*run.txs[:-1], retyped)
     for types in _ENCODINGS:
         inner = new_tx(stage, run.selector, caller=tx.caller, types=types)
@@ -205,20 +227,26 @@ def loops_over_input(run: Run) -> bool:
     return any(len(ways) > 1 for ways in turns.values())
 
 
-def reentries(run: Run, example: Run, known: Sequence[Tx]) -> Iterator[Txs]:
+def reentries(run: Run, example: Run | None, known: Sequence[Tx]) -> Iterator[Txs]:
     """The puppet, called back as in `example`, makes the same call again, moves its tokens, or calls anything."""
     cast = run.stage.cast
     starts = [run.txs] * (run.trace.callback is not None)
     for account in dict.fromkeys([run.tx.caller, *([] if starts else standards.arguments(run.tx.data[:132]))]):
         if account in cast.invented and account != cast.puppet:
             *earlier, last = substituted(run.txs, {account: cast.puppet})
-            answers = tuple(one for one in example.tx.given if one[0][0].startswith("answer"))
+            answers = tuple(one for one in (example or run).tx.given if one[0][0].startswith("answer"))
             txs = (*earlier, last._replace(given=tuple(dict((*answers, *last.given)).items())))
             starts += [txs] * (run.stage.run(txs).trace.callback is not None)
+    is_paid = any(concrete(call.target) == run.tx.caller and concrete(call.value) for call in run.trace.calls)
+    if is_paid and not starts and run.tx.caller in cast.real_holders and run.tx.caller not in cast.roles:
+        starts.append((*run.txs[:-1], run.tx.giving("code", run.tx.caller, PUPPET_CODE)))  # as any account can have
     for txs in list(starts):  # it may let the first callback pass, and act in the next
         later = (*txs[:-1], txs[-1].giving("lets_pass", run.stage.run(txs).trace.callback, 1))
         starts += [later] * (run.stage.run(later).trace.callback is not None)
     held = run.stage.ledger.balance(cast.puppet, run.before)
+    if paid := sum(concrete(call.value) for call in run.trace.calls):  # so that it can be paid twice
+        plenty = run.stage.machine.world.read(run.before.state, (cast.proxy, ETHER)) + paid
+        starts = [(*txs[:-1], txs[-1].giving("ether", cast.proxy, plenty)) for txs in starts]
     for txs in starts:
         away = [
             standard_tx(cast, cast.puppet, standards.TRANSFER, cast.stranger, one) for one in (held, held + cast.amount)
