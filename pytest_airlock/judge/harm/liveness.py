@@ -127,6 +127,7 @@ def _is_sensible(run: Run, asked: Request) -> bool:
         is_clean
         and not is_staged
         and not is_nonsense
+        and (not run.parent or asked.amount <= stage.ledger.balance(asked.owner, run.before))
         and 0 < asked.amount <= _CONCEIVABLE_GROWTH * stage.ledger.supply()
     )
 

@@ -107,9 +107,7 @@ class OldCode:
 
     def history_before(self, run: Run) -> Run | None:
         """The old code's counterpart of the earlier transactions, with this one's presets."""
-        idle = self._with_presets(
-            run, Tx(self.stage.cast.stranger, self.stage.cast.proxy, standards.TOTAL_SUPPLY, continues=True)
-        )
+        idle = self._with_presets(run, self._idle)
         history = self._history(run.parent)
         return self.stage.then(history, idle) if idle.presets else history
 
@@ -177,10 +175,23 @@ class OldCode:
         """The old code cannot make this call, and still has to start from the balances that it left."""
         history = self._history(run.parent)
         if not run.effect.moves_tokens:
-            return self._undone_likewise(run, history) or history
-        tx = self._with_presets(run, Tx(self.stage.cast.stranger, self.stage.cast.proxy, standards.TOTAL_SUPPLY))
+            return self._undone_likewise(run, history) or self._resumed(run, history)
+        tx = self._with_presets(run, self._idle._replace(continues=False))
         books = {change.view: change.after_word or 0 for change in run.effect.changes("")}
         return self.stage.then(history, self._with_views(history, tx, books))
+
+    def _resumed(self, run: Run, history: Run | None) -> Run | None:
+        """A pause that was lifted in a new way must not go on holding the old code back."""
+        cells, victim = (run.other_changes & history.trace.state.keys() if history else set()), self.stage.cast.victim
+        ledger = run.stage.ledger
+        if not cells or ledger.can_transfer(victim, run.before) or not ledger.can_transfer(victim, run.after):
+            return history
+        presets = tuple(Preset(cell, concrete(run.trace.state[cell]), "") for cell in sorted(cells))
+        return self.stage.then(history, self._idle._replace(presets=presets))
+
+    @property
+    def _idle(self) -> Tx:
+        return Tx(self.stage.cast.stranger, self.stage.cast.proxy, standards.TOTAL_SUPPLY, continues=True)
 
     def _undone_likewise(self, run: Run, history: Run | None) -> Run | None:
         """A new function takes back the last order. So does the old code, if it has a way for the same caller."""

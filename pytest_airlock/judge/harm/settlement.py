@@ -41,7 +41,8 @@ def _has_old_records(run: Run, old: OldCode) -> bool:
 def _is_owed(run: Run, old: OldCode) -> bool:
     """What goes to others may be the caller's own due, or a gift out of what they would have got in the end."""
     caller, cast, said = run.tx.caller, run.stage.cast, standing_of(run).said
-    paid = _payouts(run)
+    if not (paid := _payouts(run)):
+        return False
     parties = dict.fromkeys([caller, *(account for _, account in paid if account not in cast.invented)])
     history, owed = _collected(run, old, list(parties), run.trace.clock.timestamp)
     owed += next((one.notes[_CHANGE] for one in reversed(run.earlier) if _CHANGE in one.notes), Payouts())
@@ -59,11 +60,11 @@ def _is_owed(run: Run, old: OldCode) -> bool:
                 return False
     run.notes |= {_GIFTS: excess, _CHANGE: change}
     old.continue_from(run, history)
-    return bool(paid)
+    return True
 
 
 def _collected(run: Run, old: OldCode, parties: list[int], when: int) -> tuple[Run | None, Payouts]:
-    """The old code's paying calls, made by each party for each record that the run touched, at no greater cost."""
+    """The old code's paying calls, made by each party for each record that the run touched. None may name its amount."""
     history, owed, spent = old.history_before(run), Payouts(), 0
     for tx in (one for party in parties for one in _calls(run, old, party)):
         before = history.txs if history else ()
@@ -74,7 +75,7 @@ def _collected(run: Run, old: OldCode, parties: list[int], when: int) -> tuple[R
         if not piece or not piece.succeeded or piece.other_changes.isdisjoint(run.other_changes):
             continue
         is_chosen = any(key.field == "word" for key in inputs_in(standing_of(piece).moved_values))
-        if spent + piece.tx.value <= run.tx.value and not (is_chosen and tx.caller != run.tx.caller):
+        if spent + piece.tx.value <= run.tx.value and not is_chosen:
             history, owed, spent = piece, owed + _payouts(piece), spent + piece.tx.value
     return history, owed
 

@@ -79,7 +79,8 @@ class Solver:
         found: dict[frozenset[Input], Assignment] = {}
         for proposal in islice(proposals, _MOST_PROPOSALS):
             keys = frozenset(proposal)
-            if keys not in found and self._is_allowed(proposal) and holds(proposal):
+            is_open = keys not in found or FULL in found[keys].values()  # which often has a meaning of its own
+            if is_open and self._is_allowed(proposal) and holds(proposal):
                 found[keys] = proposal
         return list(found.values())[:_MOST_SOLUTIONS]
 

@@ -78,6 +78,7 @@ class Walks:
 
 def _is_usable(run: Run) -> bool:
     is_plain = not any(one.trace.forced or one.tx.nested or one.tx.continues for one in (*run.earlier, run))
+    is_plain &= not (run.effect.owner and run.selector in run.stage.older_selectors)  # which changes who is who
     is_modest = all(len(tx.data) < 600 and not any(one.is_extrapolated for one in tx.presets) for tx in run.txs)
     return (
         run.succeeded
