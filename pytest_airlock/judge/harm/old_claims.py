@@ -65,7 +65,7 @@ def lost_claims(runs: Sequence[Run], writers: Writers, withdrawals: Sequence[Run
         same = stage.run(before.portable_txs)
         is_consumed = same.succeeded and not _pays(same, owed) and not same.changed.isdisjoint(before.other_changes)
         if is_consumed or not any(
-            run and (_pays(run, owed) or run.selector != same.selector and any(_net_gains(run))) for run in found
+            run and (_pays(run, owed) or (run.selector != same.selector and any(_net_gains(run)))) for run in found
         ):
             yield (
                 same,

@@ -1,11 +1,11 @@
-"""A new function may pay out claims from before the upgrade, one by one or in a batch, if the old code owes as much."""
+"""A new function may pay out claims from before the upgrade, if the old code owes as much."""
 
 from collections import Counter
 from collections.abc import Iterator
 
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.harm.assets import payments
-from pytest_airlock.judge.harm.authority import inputs_in, standing_of
+from pytest_airlock.judge.harm.authority import inputs_in, is_of, standing_of
 from pytest_airlock.judge.harm.escrow import OWN_TOKEN, escrow_of
 from pytest_airlock.judge.harm.old_code import OldCode
 from pytest_airlock.judge.search.calldata import HORIZON_SECONDS, substituted, words_of
@@ -31,8 +31,10 @@ def settles_old_claims(run: Run, old: OldCode) -> bool:
 def _has_old_records(run: Run, old: OldCode) -> bool:
     """An order to mint counts too if the old code would have taken it, as does a deposit that was paid out with one."""
     orders = (one for one in run.earlier if not one.other_changes.isdisjoint(run.other_changes))
-    is_ordered = run.effect.supply_by > 0 and any(
-        not one.effect.moves_tokens and old.does_the_same(one) for one in orders
+    is_ordered = (
+        run.effect.supply_by > 0
+        and not _names_its_amount(run)
+        and any(not one.effect.moves_tokens and old.does_the_same(one) for one in orders)
     )
     is_mixed_up = any(escrow_of(one).drawn_from and escrow_of(one).touches_an_old_record for one in run.earlier)
     return is_ordered or is_mixed_up or escrow_of(run).touches_an_old_record
@@ -64,7 +66,7 @@ def _is_owed(run: Run, old: OldCode) -> bool:
 
 
 def _collected(run: Run, old: OldCode, parties: list[int], when: int) -> tuple[Run | None, Payouts]:
-    """The old code's paying calls, made by each party for each record that the run touched. None may name its amount."""
+    """The old code's paying calls, made by each party for each record that the run touched."""
     history, owed, spent = old.history_before(run), Payouts(), 0
     for tx in (one for party in parties for one in _calls(run, old, party)):
         before = history.txs if history else ()
@@ -74,10 +76,13 @@ def _collected(run: Run, old: OldCode, parties: list[int], when: int) -> tuple[R
         piece = old.steer(txs, pins, may_add=False) if run.tx.value else old.stage.then(history, txs[-1])
         if not piece or not piece.succeeded or piece.other_changes.isdisjoint(run.other_changes):
             continue
-        is_chosen = any(key.field == "word" for key in inputs_in(standing_of(piece).moved_values))
-        if spent + piece.tx.value <= run.tx.value and not is_chosen:
+        if spent + piece.tx.value <= run.tx.value and not _names_its_amount(piece):
             history, owed, spent = piece, owed + _payouts(piece), spent + piece.tx.value
     return history, owed
+
+
+def _names_its_amount(run: Run) -> bool:
+    return any(key.field == "word" and is_of(run, key) for key in inputs_in(standing_of(run).moved_values))
 
 
 def _calls(run: Run, old: OldCode, party: int) -> Iterator[Tx]:

@@ -66,7 +66,7 @@ class CashingOut:
         return self._agenda.is_new("mix", *dict.fromkeys(turns))
 
     def _has_room(self, run: Run) -> bool:
-        """There always is for a new mix of writes or of a few calls, and when somebody first changes what another's deposit wrote."""
+        """There always is for a new mix of writes or calls, and for a first change to another's deposit."""
         is_short = len(run.txs) <= _ALWAYS_CASHED
         if self._is_a_new_mix(run) or (is_short and self._agenda.is_new("story", *_parts_in(run))):
             return True

@@ -63,6 +63,7 @@ def _related(earlier: Sequence[Branch], branch: Branch) -> list[Branch]:
 class _Translation:
     def __init__(self, z3: Any, run: Run, is_writable: Callable[[Cell], bool]) -> None:
         self._z3, self._is_writable = z3, is_writable
+        self._written = {id(write.value) for write in run.trace.writes if isinstance(write.value, Term)}
         self.context = z3.Context()
         self.variables: dict[Input, Any] = {}
         self.products = 0
@@ -85,7 +86,7 @@ class _Translation:
         match term.op:
             case "input":
                 return self.variables.setdefault(args[0], z3.BitVec(f"input{len(self.variables)}", 256, self.context))
-            case "load" if self._is_writable(args[2]):
+            case "load" if self._is_writable(args[2]) and id(args[1]) not in self._written:
                 return z3.BitVec(f"cell{args[2]}={term.value}", 256, self.context)
             case "lookup" if sources_of(args[0]) & Source.DATA:  # other arguments would look somewhere else
                 return z3.BitVec(f"lookup{len(self._done)}", 256, self.context)

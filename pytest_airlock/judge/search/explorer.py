@@ -14,6 +14,7 @@ from pytest_airlock.judge.search.pairing import Pairing
 from pytest_airlock.judge.search.paths import Paths
 from pytest_airlock.judge.search.pseudo import BOOK_VIEWS, computed_jumps, hidden_branches, shape_of
 from pytest_airlock.judge.search.pursuit import Aim, Pursuit, is_fatal
+from pytest_airlock.judge.search.varying import Varying
 from pytest_airlock.judge.search.walks import Walks
 from pytest_airlock.judge.search.writers import LONGEST_SEQUENCE, Writers
 from pytest_airlock.judge.shadow.terms import Source, sources_of
@@ -40,7 +41,8 @@ class Explorer:
         self.paths = Paths(stage, self.agenda)
         self.pairing = Pairing(stage, self.agenda, self.attempts, self.writers, self.keep)
         self._cashing_out = CashingOut(stage, self.agenda)
-        self._follow_ups = FollowUps(stage, self.agenda, self.reach, self.writers, self.keep, is_thorough=is_thorough)
+        self._follow_ups = FollowUps(stage, self.agenda, self.writers, self.keep, is_thorough=is_thorough)
+        self._varying = Varying(stage, self.agenda, self.reach, self.writers, self.keep, is_thorough=is_thorough)
 
         stage.listener = self._observe
         for txs in self._seeds():
@@ -81,6 +83,7 @@ class Explorer:
             if self._is_thorough:
                 self._cashing_out.notice(run)
                 self._follow_ups.notice(run)
+                self._varying.loops.await_turns(run)
             if self._is_eventful(run) or news or (run.trace.is_long and self.agenda.is_new("long", run.selector)):
                 self.keep(run, news)
 
@@ -114,6 +117,8 @@ class Explorer:
         self.kept.append(run)
         if self._is_thorough:
             self._cashing_out.notice(run)  # it may have been made first while cashing out, and passed over
+            if run.succeeded and not (run.is_view or run.forced_jumps or run.trace.calls):
+                self.agenda.add(Phase.PATH, run, self._varying.loops.cross, run)
         self._follow_ups.after_any(run)
         onward = [branch for branch in news if not is_fatal(branch.site, branch.taken)]
         if news and not onward and not run.succeeded and not run.trace.steering:
@@ -139,7 +144,7 @@ class Explorer:
                 self._want(run, branch, party, is_hidden=True)
         if not acts:
             return
-        self._follow_ups.vary(run, aim, is_news=is_news)
+        self._varying.vary(run, aim, is_news=is_news)
         if self._is_thorough and not party.forced_jumps:
             self.paths.start(run, party)
         if not run.proxy_slots and len(run.txs) < LONGEST_SEQUENCE:

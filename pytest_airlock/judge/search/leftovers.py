@@ -190,7 +190,7 @@ class Leftovers:
         if all(self._solve(goal, *witness, FULL_EFFORT) is IMPOSSIBLE for witness in goal.witnesses):
             if not goal.is_written:
                 return UNWRITABLE if sources_of(branch.condition) & Source.STORAGE else INFEASIBLE
-            if solve_exactly(run, branch, is_writable=lambda cell: True) is IMPOSSIBLE:
+            if all(solve_exactly(*one, is_writable=lambda cell: True) is IMPOSSIBLE for one in goal.witnesses):
                 return INFEASIBLE
             if self._is_invariant(goal):
                 return INVARIANT

@@ -36,7 +36,7 @@ def may_be_written_in_secret(run: Run, condition: Value, writers: Writers) -> bo
 
 
 def as_somebodys_allowance(run: Run, load: Term) -> Iterator[Txs]:
-    """A fixed entry under an opaque slot may be an allowance, from an account whose address the compiler hashed away."""
+    """A fixed entry under an opaque slot may be an allowance, whose owner the compiler has hashed away."""
     stage, cast = run.stage, run.stage.cast
     keys = stage.ledger.keys_of(load.args[2][1])
     if len(keys) == 2 and is_opaque(stage.ledger, keys[1]) and not sources_of(load.args[0]) & Source.CHOSEN:

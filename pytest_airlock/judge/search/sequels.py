@@ -48,8 +48,10 @@ def again(run: Run) -> Txs:
     return (*run.txs, run.tx._replace(presets=()))
 
 
-def in_halves(run: Run, at_the_limit: Txs) -> Iterator[Txs]:
-    """Where a call repeats an earlier one's amount: both with half of what the limit allows, and then twice more."""
+def at_a_limit(run: Run, at_the_limit: Txs) -> Iterator[Txs]:
+    """A role uses the limit up before this call. A call that repeats an amount is made four times, by halves."""
+    if standing_of(run).authority:
+        yield (*at_the_limit, run.tx._replace(presets=()))
     for usual, most in zip(standards.arguments(run.tx.data), standards.arguments(at_the_limit[-1].data), strict=False):
         if usual != most and run.parent and usual in standards.arguments(run.parent.tx.data):
             halved = substituted(run.txs, {usual: most // 2})
@@ -91,7 +93,7 @@ def in_a_ring(run: Run) -> Iterator[Txs]:
 
 
 def aftermath(run: Run) -> Iterator[Txs]:
-    """The same call once more, then without the allowance that it spent, and then holders spending all that they have."""
+    """The same call again, and with too little allowance, and then holders spending all that they have."""
     yield (*run.txs, *[run.tx._replace(presets=())] * (len(run.txs) if run.effect.gains else 1))
     yield from _second_thoughts(run)
 
