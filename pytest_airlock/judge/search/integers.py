@@ -1,6 +1,7 @@
 """Terms as Z3 formulas over whole numbers. It settles sums of balances at once, where it stalls on 256 bits."""
 
 from collections.abc import Callable
+from itertools import permutations, takewhile
 from typing import Any
 
 import z3
@@ -8,6 +9,8 @@ import z3
 from pytest_airlock.judge.search.bits import span
 from pytest_airlock.judge.shadow.evaluation import DEEPEST_TERM
 from pytest_airlock.judge.shadow.terms import FULL, Source, Term, Value, concrete, sources_of
+from pytest_airlock.judge.shadow.transaction import Branch
+from pytest_airlock.judge.stage.runs import Run
 
 _MODULUS = FULL + 1
 _EFFORT = 2_000_000
@@ -60,6 +63,8 @@ class Integers:
             return self._loaded(term) if op == "load" else self._problem.unknown(args[0], span(term))
         if op == "ISZERO":
             return z3.If(self.of(args[0]) == 0, self.of(1), self.of(0))
+        if op == "XOR" and (choice := _as_a_choice(term)):
+            return z3.If(self.of(choice[0]) != 0, self.of(choice[1]), self.of(choice[2]))
         if len(args) != 2 or not op.isupper():
             return None
         a, b = map(self.of, args)
@@ -84,3 +89,27 @@ class Integers:
                 if (mask + lowest).bit_count() == 1:  # one run of bits
                     return word % (mask + lowest) - word % lowest
         return None
+
+
+def is_infeasible(run: Run, branch: Branch) -> bool:
+    """The path up to this branch rules out its other direction, whatever the inputs and the storage."""
+    problem = Problem()
+    written = {id(write.value) for write in run.trace.writes if isinstance(write.value, Term)}
+
+    def loaded(load: Term) -> Any:
+        return call.of(load.args[1]) if id(load.args[1]) in written else problem.unknown((load.args[2], load.value))
+
+    call = Integers(problem, loaded)
+    for _, taken, condition in takewhile(lambda one: one is not branch, run.trace.branches):
+        call.require(condition, taken)
+    call.require(branch.condition, not branch.taken)
+    return problem.is_impossible()
+
+
+def _as_a_choice(term: Term) -> tuple[Value, Value, Value] | None:
+    """`b ^ (a ^ b) * flag` is how libraries and compilers choose between a and b without a jump."""
+    for otherwise, product in permutations(term.args):
+        for both, flag in permutations(product.args) if isinstance(product, Term) and product.op == "MUL" else ():
+            if span(flag) == 1 and isinstance(both, Term) and both.op == "XOR" and otherwise in both.args:
+                return flag, both.args[both.args[0] == otherwise], otherwise
+    return None

@@ -186,20 +186,21 @@ class Leftovers:
             is_exhausted = self._explorer.paths.is_exhausted(run.selector, goal.edge.party)
             return CONSTANT if is_exhausted and not has_loop else UNRESOLVED
 
+        # Z3 is slow to import.
+        from pytest_airlock.judge.search.induction import stays_shut
+        from pytest_airlock.judge.search.integers import is_infeasible
+
         self._examined.add(goal)
+        if all(is_infeasible(*witness) for witness in goal.witnesses):
+            return INFEASIBLE
         if all(self._solve(goal, *witness, FULL_EFFORT) is IMPOSSIBLE for witness in goal.witnesses):
             if not goal.is_written:
                 return UNWRITABLE if sources_of(branch.condition) & Source.STORAGE else INFEASIBLE
             if all(solve_exactly(*one, is_writable=lambda cell: True) is IMPOSSIBLE for one in goal.witnesses):
                 return INFEASIBLE
-            if self._is_invariant(goal):
+            if all(stays_shut(*witness, self._explorer) for witness in goal.witnesses):
                 return INVARIANT
         return UNRESOLVED
-
-    def _is_invariant(self, goal: Goal) -> bool:
-        from pytest_airlock.judge.search.induction import stays_shut  # Z3 is slow to import
-
-        return all(stays_shut(*witness, self._explorer) for witness in goal.witnesses)
 
     def _solve(self, goal: Goal, run: Run, branch: Branch, effort: int) -> object:
         if effort == LIGHT_EFFORT and goal in self._stalled:
