@@ -141,7 +141,14 @@ class Escrow:
 
 
 def _credits(run: Run, account: int) -> bool:
-    return any(account in run.stage.ledger.keys_of(slot) for _, slot in run.other_changes)
+    """An entry of theirs rises by most of what was paid. A fee may take the rest."""
+    read, keys_of = run.stage.machine.world.read, run.stage.ledger.keys_of
+    rises = (
+        read(run.trace.state, cell) - read(run.before.state, cell)
+        for cell in run.other_changes
+        if account in keys_of(cell[1])
+    )
+    return any(2 * rise > run.tx.value for rise in rises)
 
 
 def escrow_of(run: Run) -> Escrow:

@@ -186,8 +186,13 @@ class OldCode:
         ledger = run.stage.ledger
         if not cells or ledger.can_transfer(victim, run.before) or not ledger.can_transfer(victim, run.after):
             return history
-        presets = tuple(Preset(cell, concrete(run.trace.state[cell]), "") for cell in sorted(cells))
-        return self.stage.then(history, self._idle._replace(presets=presets))
+        presets = []
+        for cell in sorted(cells):
+            assert history
+            stopped, freed = (concrete(one.trace.state[cell]) for one in (history, run))
+            ordered = stopped ^ self.stage.machine.world.get(cell)  # a limit may share the slot
+            presets.append(Preset(cell, stopped & ~ordered | freed & ordered, ""))
+        return self.stage.then(history, self._idle._replace(presets=tuple(presets)))
 
     @property
     def _idle(self) -> Tx:

@@ -45,7 +45,7 @@ def _is_owed(run: Run, old: OldCode) -> bool:
     caller, cast, said = run.tx.caller, run.stage.cast, standing_of(run).said
     if not (paid := _payouts(run)):
         return False
-    parties = dict.fromkeys([caller, *(account for _, account in paid if account not in cast.invented)])
+    parties = dict.fromkeys([caller, *(account for _, account in paid)])
     history, owed = _collected(run, old, list(parties), run.trace.clock.timestamp)
     owed += next((one.notes[_CHANGE] for one in reversed(run.earlier) if _CHANGE in one.notes), Payouts())
     excess, change = paid - owed, owed - paid
@@ -92,7 +92,7 @@ def _calls(run: Run, old: OldCode, party: int) -> Iterator[Tx]:
     for recipe in old.paying_calls:
         (tx,) = substituted([recipe.tx._replace(presets=(), given=(), nested=(), value=0)], {recipe.tx.caller: party})
         for word in list(dict.fromkeys([*range(_FIRST_IDS), *ids]))[:_MOST_IDS] if tx.data[4:] else [0]:
-            yield tx._replace(data=(standards.call(recipe.selector, word) + tx.data[36:])[: len(tx.data)])
+            yield tx._replace(caller=party, data=(standards.call(recipe.selector, word) + tx.data[36:])[: len(tx.data)])
 
 
 def _payouts(run: Run) -> Payouts:

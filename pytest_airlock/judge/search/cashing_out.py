@@ -8,6 +8,7 @@ from pytest_airlock.judge.harm.assets import payments
 from pytest_airlock.judge.harm.authority import standing_of
 from pytest_airlock.judge.harm.escrow import escrow_of
 from pytest_airlock.judge.search.agenda import Agenda, Phase
+from pytest_airlock.judge.search.bits import loads_used
 from pytest_airlock.judge.search.calldata import DAY, assigned, substituted, words_of
 from pytest_airlock.judge.search.pursuit import Pursuit
 from pytest_airlock.judge.search.sequels import again
@@ -146,10 +147,14 @@ def _with_a_bystander(state: Run) -> Txs:
 
 
 def _mints_on_a_quota(run: Run) -> bool:
-    """A minter's quota is a claim too."""
-    return created(run.effect) > 0 and any(
-        run.tx.caller in run.stage.ledger.keys_of(slot) for _, slot in run.other_changes
+    """A minter's quota is a claim too, and so is what is left of a common limit."""
+    tested = (
+        {load.args[2] for one in run.trace.branches for load, _ in loads_used(one.condition)}
+        if created(run.effect)
+        else set()
     )
+    counters = (slot for _, slot in run.other_changes & tested)
+    return any(run.tx.caller in keys or not keys for keys in map(run.stage.ledger.keys_of, counters))
 
 
 def _aimed_at(state: Run, release: Run, cells: set[Cell]) -> Iterator[Tx]:

@@ -59,7 +59,12 @@ class Explorer:
 
     def _walk(self, walks: Walks) -> None:
         """Its runs are judged, and not built on."""
-        self.stage.listener = self._inspect
+
+        def notice(run: Run) -> None:
+            self._inspect(run)
+            self._follow_ups.notice(run)
+
+        self.stage.listener = notice
         try:
             walks.walk()
         finally:

@@ -1,6 +1,6 @@
 """Decides which sequels a kept run gets, and sends them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
 from itertools import chain, islice
 
@@ -16,7 +16,7 @@ from pytest_airlock.judge.search.variations import other_targets
 from pytest_airlock.judge.search.writers import Writers
 from pytest_airlock.judge.shadow.execution import execute
 from pytest_airlock.judge.shadow.terms import Input, Source, concrete, sources_of
-from pytest_airlock.judge.shadow.transaction import Tx
+from pytest_airlock.judge.shadow.transaction import Preset, Tx
 from pytest_airlock.judge.shadow.world import Cell
 from pytest_airlock.judge.stage.runs import Run, Stage, Txs
 
@@ -37,20 +37,28 @@ class FollowUps:
 
     def notice(self, run: Run) -> None:
         """Every run is shown here: one that takes no new path can still leave a setting that stops transfers."""
-        if run.other_changes and not run.forced_jumps and not run.other_changes.isdisjoint(self._settings):
-            cast = self._stage.cast
+        if run.other_changes and not run.forced_jumps and not run.changed.isdisjoint(self._settings):
             story = tuple((tx.caller, tx.data[:4]) for tx in run.txs)
-            if not self._stage.ledger.can_transfer(cast.victim, run.after, cast.amount) and self._agenda.is_new(
-                "stops", story, run.waited
-            ):
-                self._agenda.add(Phase.SEQUENCE, run, self._stage.run, (*run.txs, self._transfer))
+            for txs in (run.txs, *self._without_strays(run)):
+                after, cast = self._stage.run(txs).after, self._stage.cast
+                is_stopped = not self._stage.ledger.can_transfer(cast.victim, after, cast.amount)
+                if is_stopped and self._agenda.is_new("stops", story, run.waited):
+                    self._agenda.add(Phase.SEQUENCE, run, self._stage.run, (*txs, self._transfer))
+
+    def _without_strays(self, run: Run) -> Iterator[Txs]:
+        """The tokens that the search gave the contract would hide a shortfall."""
+        stage, first = self._stage, run.txs[0]
+        for cell in sorted(self._settings & stage.ledger.balance_cells.keys() - {one.cell for one in first.presets}):
+            real = Preset(cell, stage.machine.world.head.get(cell), "the contract holds only what it holds now")
+            yield (first._replace(presets=(*first.presets, real)), *run.txs[1:])
 
     @cached_property
     def _settings(self) -> set[Cell]:
         """What every transfer reads."""
-        stage = self._stage
+        stage, keys_of = self._stage, self._stage.ledger.keys_of
         read = execute(stage.machine, self._transfer, *stage.ledger.base, tracing=False).cells_read
-        return {cell for cell in read if stage.ledger.is_token and not stage.ledger.keys_of(cell[1])} - {stage.pointer}
+        shared = {cell for cell in read if not keys_of(cell[1]) or stage.cast.proxy in keys_of(cell[1])}
+        return shared - {stage.pointer} if stage.ledger.is_token else set()
 
     def after_any(self, run: Run) -> None:
         agenda, trace, party = self._agenda, run.trace, party_of(run)

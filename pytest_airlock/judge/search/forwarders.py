@@ -6,7 +6,7 @@ from pytest_airlock.judge.code.flow import runnable
 from pytest_airlock.judge.harm.authority import inputs_in, standing_of
 from pytest_airlock.judge.search.explorer import Explorer
 from pytest_airlock.judge.search.leftovers import Leftovers
-from pytest_airlock.judge.shadow.terms import Source, concrete, sources_of
+from pytest_airlock.judge.shadow.terms import concrete
 from pytest_airlock.judge.shadow.transaction import Outcall
 from pytest_airlock.judge.stage.runs import Run, Stage
 
@@ -39,14 +39,12 @@ def _speaks_for_a_principal(run: Run, call: Outcall) -> bool:
     """The data ends in the caller, or in a signer who signed this target and this data, and only for this once."""
     data = call.data
     sender = int.from_bytes(data.data[-_ADDRESS_BYTES:])
-    if run.forced_jumps and not sources_of(call.target) & Source.DATA:
-        return True
     if len(data.data) < _ADDRESS_BYTES or sender not in standing_of(run).principals:
         return False
     if sender == run.tx.caller or sender == run.stage.cast.puppet:
         return True
     digests = [one.digest for one in run.trace.signatures if one.signer.value == sender]
     spent = {concrete(one.digest) for earlier in run.earlier if earlier.trace.calls for one in earlier.trace.signatures}
-    chosen = inputs_in([call.target, data.load(0, min(32, len(data.data) - _ADDRESS_BYTES) or 1)])
+    chosen = inputs_in([call.target, *data.words(0, len(data.data) - _ADDRESS_BYTES)])
     is_signed = {key for key in chosen if key.field == "word"} <= inputs_in(digests).keys()
     return is_signed and spent.isdisjoint(map(concrete, digests))

@@ -207,10 +207,18 @@ def _causes_of_failure(run: Run) -> list[Branch]:
         site, taken, condition = branches[index]
         if is_fatal(site, taken) and not is_fatal(site, not taken):
             if sources_of(condition) & ~Source.FIXED:
-                return [branches[index]] * bool(sources_of(condition) & ~(Source.SELECTOR | Source.FIXED))
+                is_open = sources_of(condition) & ~(Source.SELECTOR | Source.FIXED)
+                return [branches[index], *_last_turn(branches[:index])] if is_open else []
             end = index
     ignored = Source.SELECTOR | Source.SIZE | Source.FIXED
     open_ones = [
         one for one in branches[:end] if sources_of(one.condition) & ~ignored and not is_fatal(one.site, not one.taken)
     ]
     return open_ones[:-4:-1]
+
+
+def _last_turn(branches: list[Branch]) -> list[Branch]:
+    """Where a loop that the sender bounds went round again. Ending it there leaves out the turn that failed."""
+    hits = Counter(one.site for one in branches if sources_of(one.condition) & Source.DATA)
+    loops = (one for one in reversed(branches) if hits[one.site] > 1 and not is_fatal(one.site, not one.taken))
+    return list(islice((one for one in loops if not sources_of(one.condition) & Source.STORAGE), 1))

@@ -178,7 +178,8 @@ class Variations:
         for name, which in run.trace.context_read:
             if name in ("timestamp", "number"):
                 now, end = getattr(run.trace.clock, name), getattr(start, name) + HORIZON_SECONDS
-                yield from ({Input(run.position, name): min(then, end)} for then in (now + 400 * DAY, end))
+                times = [now + 400 * DAY, end, *[getattr(run.before.clock, name) + 1] * run.waited]
+                yield from ({Input(run.position, name): min(then, end)} for then in times)
             elif name == "origin":
                 yield from ({Input(run.position, name): one} for one in (cast.victim, *list(cast.roles)[:2]))
             elif name in ("basefee", "gasprice", "prevrandao", "blockhash", "coinbase", "blobbasefee"):
