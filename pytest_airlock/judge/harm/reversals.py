@@ -9,7 +9,7 @@ from pytest_airlock.judge.harm.kinds import Harm
 from pytest_airlock.judge.harm.old_code import OldCode
 from pytest_airlock.judge.shadow.execution import lasting
 from pytest_airlock.judge.shadow.terms import Source, concrete, sources_of
-from pytest_airlock.judge.shadow.transaction import Preset
+from pytest_airlock.judge.shadow.transaction import Preset, Tx
 from pytest_airlock.judge.stage.ledger import accounts_among
 from pytest_airlock.judge.stage.runs import Run
 from pytest_airlock.judge.verdict import Rule
@@ -30,6 +30,7 @@ def failed_reversals(runs: Sequence[Run], old: OldCode) -> Iterator[tuple[Run, H
         yield from _allowed_again(use, old)
     for use in {run.selector: run for run in real if run.effect.owner and standing_of(run).delegations}.values():
         yield from _still_offered(use)
+        yield from _accepted_twice(use)
 
 
 def _still_stopped(run: Run, old: OldCode) -> Iterator[tuple[Run, Harm]]:
@@ -79,6 +80,13 @@ def _still_offered(use: Run) -> Iterator[tuple[Run, Harm]]:
             attempts.append(stage.then(other, use.tx._replace(presets=())))
     if attempts and all(attempt.effect.owner for attempt in attempts):
         yield attempts[0], Harm(Rule.OWNER, "an offer of ownership can still be accepted after each way to withdraw it")
+
+
+def _accepted_twice(use: Run) -> Iterator[tuple[Run, Harm]]:
+    stage, cast = use.stage, use.stage.cast
+    sale = stage.then(use, Tx(use.tx.caller, cast.proxy, standards.call(standards.TRANSFER_OWNERSHIP, cast.stranger)))
+    if sale.effect.owner and (again := stage.then(sale, use.tx._replace(presets=()))).effect.owner:
+        yield again, Harm(Rule.OWNER, "a former owner accepts the same offer again, and takes the ownership back")
 
 
 def _allowed_again(use: Run, old: OldCode) -> Iterator[tuple[Run, Harm]]:

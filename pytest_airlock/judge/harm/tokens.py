@@ -40,8 +40,11 @@ def token_movements(run: Run) -> Iterator[Harm | Claim]:
     )
     if not is_returned:
         due = min(released, escrow.outstanding(OWN_TOKEN))
-        if escrow.touches_an_old_record and 0 < due < released and escrow.draw(OWN_TOKEN, due, gainers):
-            released -= due  # the rest may be a claim from before the upgrade
+        if run.tx.nested:
+            due = min(due, sum(one.amount for one in effect.transfers if one[:2] == (proxy, run.stage.cast.puppet)))
+        is_mixed = escrow.touches_an_old_record or run.tx.nested  # with an old claim, or with a callback's withdrawal
+        if is_mixed and 0 < due < released and escrow.draw(OWN_TOKEN, due, gainers):
+            released -= due
         yield from _unbacked(run, minted, released, gainers, is_paid_for=bool(given_up or _paid_in(run)))
         yield from _unnamed_gainers(run, gainers, is_granted=bool(minted or released))
 

@@ -9,7 +9,7 @@ from pytest_airlock.judge.code.functions import functions_of
 from pytest_airlock.judge.shadow.evaluation import Assignment
 from pytest_airlock.judge.shadow.execution import execute
 from pytest_airlock.judge.shadow.layout import CONTENT, LENGTH, LONGEST, POINTER, Lengths, Path, Word, lay_out
-from pytest_airlock.judge.shadow.outcalls import PRECOMPILES
+from pytest_airlock.judge.shadow.outcalls import ANSWER_WORDS, PRECOMPILES
 from pytest_airlock.judge.shadow.terms import FULL, Input, Source, Term, inputs_of, sources_of, walk
 from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS, RELAYED, Clock, Tx
 from pytest_airlock.judge.stage.cast import Cast
@@ -29,6 +29,7 @@ _BOUNDS = {
     "size": (0, 2**17),
     "selector": (0, 2**32 - 1),
     "answers": (0, 1),
+    "answer size": (0, 32 * ANSWER_WORDS),
     "gas": (25_000, 2**24),
 }
 _RECOVERY_ID = 27

@@ -173,6 +173,11 @@ class Inversion:
                     if op == "AND" and term.sources & Source.CONTEXT and not other & (other + 1) and wanted <= other:
                         # Time cannot go back, but once it is cut short it comes round again.
                         yield from self.bits(args[index], (now | other) + 1 + wanted & FULL)
+                    if op == "ADD" and other < 256 and sources_of(args[1 - index]) & self._free & Source.DATA:
+                        small = (wanted - now) & 0xFF  # for where the large one cannot change its last byte
+                        yield from self._together(
+                            [self.bits(args[1 - index], small), self.bits(args[index], wanted - small & FULL)]
+                        )
 
     def _hash(self, term: Term, wanted: int) -> Proposals:
         key, _, size, *words = term.args

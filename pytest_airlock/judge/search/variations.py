@@ -167,7 +167,7 @@ class Variations:
             yield from ({key: almost} for almost in (FULL >> 1, FULL - 1))  # a loose test for "unlimited"
 
         if any(key.field in ("answer", "answers") for key in tested):
-            yield {Input(run.position, "silent"): 1}
+            yield {Input(run.position, "answer size"): 0}
         if run.trace.signatures:  # a deadline that is signed and never checked
             for key in inputs_of(run.trace.signatures[0].digest):
                 if key.field == "word":

@@ -11,11 +11,13 @@ _PLAIN: list[_Origin] = [None] * 32
 
 
 class Buffer:
-    __slots__ = ("data", "origins")
+    __slots__ = ("data", "origins", "size")
 
     def __init__(self, data: bytes | bytearray = b"", origins: list[_Origin] | None = None) -> None:
         self.data = bytearray(data)
         self.origins: list[_Origin] = [None] * len(data) if origins is None else origins
+        self.size: Value | None = None
+        """Its length, where somebody chose that."""
 
     def grow(self, size: int) -> None:
         missing = size - len(self.data)

@@ -18,6 +18,7 @@ _SOURCES = {
     "signer": Source.SIGNER,
     "answer": Source.ANSWER,
     "answers": Source.ANSWER,
+    "answer size": Source.ANSWER,
     "hash": Source.HASH,
     "foreign": Source.FOREIGN,
     "codehash": Source.FOREIGN,

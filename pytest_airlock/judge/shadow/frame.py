@@ -171,8 +171,8 @@ class Frame:
             self._steered(offset, start)
         self._copy_code(destination, self.program, start, size)
 
-    def returndatasize_(self, offset: int) -> int:
-        return len(self.returned.data)
+    def returndatasize_(self, offset: int) -> Value:
+        return self.returned.size or len(self.returned.data)
 
     def returndatacopy_(self, offset: int, destination: Value, start: Value, size: Value) -> None:
         if concrete(start) + concrete(size) > len(self.returned.data):

@@ -17,6 +17,7 @@ ECRECOVER, _IDENTITY = 1, 4
 _HASH_PRECOMPILES = {2: "sha256", 3: "ripemd160"}
 PRECOMPILES = frozenset({*range(1, 0x12), 0x100})
 ANSWER_WORDS = 8
+ANSWER_SIZE = ("answer size", None)
 STIPEND = 2300
 _LONGEST_CODE = 24576
 _SUPPLIED = Source.DATA | Source.CALLER
@@ -110,12 +111,13 @@ def _puppet(frame: "Frame", address: int, outcall: Outcall, *, can_act: bool) ->
 
 def _answer(frame: "Frame", asked: bytes) -> Buffer:
     """What a puppet returns, or reverts with."""
-    if ("silent", None) in frame.run.given:
-        return Buffer()
     output = Buffer(bytes(32 * ANSWER_WORDS))
     for index in range(ANSWER_WORDS):
         answer = frame.run.given.get(("answer", (asked, index)), int(index == 0))
         output.store(32 * index, frame.run.input("answer", (asked, index), answer, Source.ANSWER))
+    size = frame.run.given.get(ANSWER_SIZE, len(output.data))
+    output = output.slice(0, size)
+    output.size = frame.run.input(*ANSWER_SIZE, size, Source.ANSWER)
     return output
 
 

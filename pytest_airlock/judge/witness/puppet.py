@@ -1,7 +1,7 @@
 """Real code for a puppet, which does on a chain what the search had it do."""
 
 from pytest_airlock.judge.opcodes import OPCODES, PUSH0
-from pytest_airlock.judge.shadow.outcalls import ANSWER_WORDS
+from pytest_airlock.judge.shadow.outcalls import ANSWER_SIZE, ANSWER_WORDS
 from pytest_airlock.judge.stage.runs import Run
 
 _BYTES = {opcode.name: bytes([byte]) for byte, opcode in reversed(list(enumerate(OPCODES)))}
@@ -23,12 +23,12 @@ def puppet_code(run: Run) -> bytes:
             )
         code += _when(_is_asked(run.trace.callback) + _code(_REENTERED, "TLOAD", "ISZERO", "AND"), calls)
 
-    size = 0 if ("silent", None) in given else ANSWER_WORDS
+    size = given.get(ANSWER_SIZE, 32 * ANSWER_WORDS)
     questions = [which[0] if isinstance(which, tuple) else which for name, which in given if name.startswith("answer")]
     for asked in dict.fromkeys(one for one in questions if isinstance(one, bytes)):
-        words = [given.get(("answer", (asked, index)), int(index == 0)) for index in range(size)]
-        code += _when(_is_asked(asked), _reply(words, "RETURN" if given.get(("answers", asked), 1) else "REVERT"))
-    return code + _reply([int(index == 0) for index in range(size)], "RETURN")
+        words = [given.get(("answer", (asked, index)), int(index == 0)) for index in range(ANSWER_WORDS)]
+        code += _when(_is_asked(asked), _reply(words, size, "RETURN" if given.get(("answers", asked), 1) else "REVERT"))
+    return code + _reply([int(index == 0) for index in range(ANSWER_WORDS)], size, "RETURN")
 
 
 def _code(*parts: str | int) -> bytes:
@@ -58,5 +58,5 @@ def _in_memory(data: bytes) -> bytes:
     )
 
 
-def _reply(words: list[int], ending: str) -> bytes:
-    return _in_memory(b"".join(word.to_bytes(32) for word in words)) + _code(32 * len(words), 0, ending)
+def _reply(words: list[int], size: int, ending: str) -> bytes:
+    return _in_memory(b"".join(word.to_bytes(32) for word in words)) + _code(size, 0, ending)
