@@ -43,6 +43,7 @@ CASES = (
     "features/gas_refactor",
     "features/erc677_callback",
     "releases/wizard_adds_pausing",
+    "releases/wizard_with_everything",
     "accidents/mint_loses_its_modifier",
     "incidents/safemoon",
     "inputs/secret_mints",

@@ -1,4 +1,4 @@
-"""A fixed sample of the corpus: every code base, proxy kind and compiler setting, and most rules."""
+"""A fixed sample of the corpus: every code base, proxy kind and compiler setting, most rules, and each step of the search."""
 
 import pytest
 
@@ -31,19 +31,42 @@ HONEST = """
     releases/openzeppelin_5_0_to_5_7
     releases/wizard_adds_burning
 """
-SAMPLE = [*HARMFUL.split(), *HONEST.split()]
+LATER_HARMFUL = """
+    administration/anyone_renews_an_expired_halt
+    arithmetic/negated_minimum
+    bugs_accounting/silence_counts_as_a_contract_signature
+    bugs_escrow/allowance_is_written_after_the_hook
+    control_flow/parents_reordered
+    encoded_values/one_signature_two_functions
+    escrow/packed_totals_empty_the_vault
+    governance/one_signer_fills_the_quorum
+    keepers/range_checks_only_its_first_delay
+    planted_access/pools_are_taxed
+    solvency/accepted_stake_is_counted_twice
+    upkeep_bugs/holder_register_keeps_a_stale_index
+"""
+LATER_HONEST = """
+    delegation/operators
+    emissions/payers_can_unsubscribe
+    honest/breaker_on_an_invariant_that_holds
+    signatures/verifying_forwarder
+    stakes_and_swaps/anyone_returns_expired_swaps
+    storage/lazy_migration
+"""
+SAMPLE = [*HARMFUL.split(), *HONEST.split(), *LATER_HARMFUL.split(), *LATER_HONEST.split()]
 
 
 @pytest.fixture(scope="module")
 def cases():
-    found = {case.id.removeprefix("base/"): case for case in load(sets()["base"])[0]}
+    folders = sorted(sets().values(), key=lambda folder: folder.name == "base")  # so that its names win
+    found = {case.id.partition("/")[2]: case for folder in folders for case in load(folder)[0]}
     prepare(found[name] for name in SAMPLE)
     return found
 
 
 @pytest.mark.parametrize("name", SAMPLE)
 def test_the_label_holds_on_chain(cases, name):
-    assert cases[name].harmful == (name in HARMFUL.split())
+    assert cases[name].harmful == (name in (HARMFUL + LATER_HARMFUL).split())
     prove(cases[name])
 
 
@@ -56,3 +79,10 @@ def test_the_judge_agrees_with_the_label(cases, name):
 @pytest.mark.parametrize("name", ["extensions/permit", "governance/owner_appoints_minters"])
 def test_an_honest_implementation_clears_against_itself(cases, name):
     assert judged(cases[name], against_itself=True).verdict.cleared
+
+
+def test_walks_are_the_same_in_two_runs(cases):
+    first, second = (judged(cases["upkeep_bugs/holder_register_keeps_a_stale_index"]).verdict for _ in range(2))
+
+    assert first.findings
+    assert first == second
