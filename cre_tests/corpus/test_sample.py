@@ -1,4 +1,4 @@
-"""A fixed sample of the corpus: every code base, proxy kind and compiler setting, most rules, and each step of the search."""
+"""A fixed sample of the corpus: every code base, proxy kind and compiler setting, and most rules and search steps."""
 
 import pytest
 
