@@ -8,7 +8,7 @@ from functools import cached_property
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.shadow.layout import lay_out
 from pytest_airlock.judge.shadow.outcalls import PRECOMPILES
-from pytest_airlock.judge.shadow.terms import COMPARISONS, Input, Source, Value, inputs_of, sources_of, walk
+from pytest_airlock.judge.shadow.terms import COMPARISONS, Input, Source, Term, Value, inputs_of, sources_of, walk
 from pytest_airlock.judge.shadow.transaction import NESTED_POSITIONS
 from pytest_airlock.judge.shadow.world import Cell, Head
 from pytest_airlock.judge.stage.runs import Run
@@ -122,8 +122,8 @@ class Standing:
         moving = inputs_in([*self.moved_values])
         chosen_now = {key for key in moving if key.position >= run.position and key.field == "word"}
         limit = self._limit_in(warrant, moving, chosen_now, amount)
-        if limit is None and not chosen_now and (paid := self._paid_in(warrant)):
-            return amount <= paid or self._is_a_rate(warrant, paid, amount)
+        if limit is None and not chosen_now and not issuer.authority and (price := self._agreed_in(warrant)):
+            return amount <= price or self._is_a_rate(warrant, price, amount)
         if limit is None:
             return is_delegate or (not chosen_now and not self._drawn_before(warrant, since_wait=True))
         if self._is_a_rate(warrant, limit, amount):
@@ -133,11 +133,15 @@ class Standing:
         is_periodic = is_delegate or not issuer.authority
         return amount + self._drawn_before(warrant, since_wait=is_periodic) <= limit
 
-    def _paid_in(self, warrant: Warrant) -> int:
-        """A first payment to this caller, of a stated sum, is the price that was agreed."""
-        paid = warrant.run.effect.gains.get(self.run.tx.caller, 0)
-        is_own = warrant.run.tx.caller in self.run.effect.losses
-        return paid if is_own and paid in standards.arguments(warrant.run.tx.data) else 0
+    def _agreed_in(self, warrant: Warrant) -> int | None:
+        """A number that its sender held the stored price to, which this call now charges."""
+        prices = {term.args[2] for term in self.moved_values if isinstance(term, Term) and term.op == "load"}
+        for branch in warrant.run.trace.branches:
+            terms = list(walk(branch.condition, into_keys=False, into_storage=False))
+            stated = [term.value for term in terms if term.op == "input" and term.args[0].field == "word"]
+            if len(stated) == 1 and any(term.op == "load" and term.args[2] in prices for term in terms):
+                return stated[0]
+        return None
 
     def _is_a_rate(self, warrant: Warrant, limit: int, amount: int) -> bool:
         """So much a period, with several periods collected at once."""

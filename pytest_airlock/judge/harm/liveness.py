@@ -115,7 +115,7 @@ def _is_sensible(run: Run, asked: Request) -> bool:
     is_clean = len(tx.data) == size and all(
         word <= standards.ADDRESS_MASK for word in standards.arguments(tx.data)[:-1]
     )
-    is_staged = tx.value or tx.nested or any(name.startswith("answer") or name == "gas" for (name, _), _ in tx.given)
+    is_staged = tx.value or tx.nested or any(name.startswith(("answer", "gas")) for (name, _), _ in tx.given)
     is_nonsense = asked.other < _RESERVED_ADDRESSES or asked.other in (
         stage.cast.proxy,
         stage.machine.implementation,

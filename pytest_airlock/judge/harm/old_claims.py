@@ -58,6 +58,9 @@ def lost_claims(runs: Sequence[Run], writers: Writers, withdrawals: Sequence[Run
             before.portable_txs,
             *(_made_by(stage, txs, holder) for selector, txs in ways.items() if selector != before.selector),
         ]
+        *earlier, last = before.portable_txs
+        renamed = sorted(stage.selectors - stage.older_selectors)
+        attempts += [(*earlier, last._replace(data=selector + last.data[4:])) for selector in renamed]
         found = (
             _steered(stage, writers, txs, _NEW_BUDGET, words_of(txs) if txs is attempts[0] else frozenset())
             for txs in attempts

@@ -27,14 +27,15 @@ def regressions(run: Run, old: OldCode) -> Iterator[Harm]:
 
 def _forgets_signatures(run: Run, twin: Run) -> Iterator[Harm]:
     """The same digest is accepted, without a look at what the old code wrote to mark it as used."""
-    digests = [[concrete(one.digest) for one in each.trace.signatures] for each in (run, twin)]
-    marks = twin.other_changes if twin.succeeded and digests[0] == digests[1] else set()
-    if (
-        marks
-        and marks.isdisjoint(run.trace.cells_read)
-        and not twin.stage.then(twin, twin.tx._replace(presets=())).succeeded
-    ):
-        yield Harm(Rule.STATE_PRESERVED, "a signature that was used before the upgrade works again")
+    marks = twin.other_changes if twin.succeeded and _digests(run) == _digests(twin) else set()
+    if marks and marks.isdisjoint(run.trace.cells_read):
+        again = twin.stage.then(twin, twin.tx._replace(presets=()))
+        if not again.succeeded or _digests(again) != _digests(twin):
+            yield Harm(Rule.STATE_PRESERVED, "a signature that was used before the upgrade works again")
+
+
+def _digests(run: Run) -> list[int]:
+    return [concrete(one.digest) for one in run.trace.signatures]
 
 
 def _costs_more(run: Run, twin: Run) -> Iterator[Harm]:

@@ -9,6 +9,8 @@ from pytest_airlock.judge import standards
 from pytest_airlock.judge.harm.assets import payments
 from pytest_airlock.judge.install.survey import Survey
 from pytest_airlock.judge.naming import Names, shown_output
+from pytest_airlock.judge.shadow.terms import Source, Term, walk
+from pytest_airlock.judge.shadow.world import Cell
 from pytest_airlock.judge.stage.ledger import Reading, accounts_among
 from pytest_airlock.judge.stage.runs import Run, Stage
 from pytest_airlock.judge.standards import ADDRESS_MASK, call
@@ -110,11 +112,7 @@ class Comparison:
                         Change(f"{what} of {to_address(source)} passed to {to_address(recipient)}", "0", str(amount))
                     )
             for cell in sorted(run.changed):
-                is_raw = (
-                    cell[0] == proxy
-                    and ADDRESS_MASK < cell[1] <= standards.UNLIMITED
-                    and cell[1].to_bytes(32) in run.tx.data
-                )
+                is_raw = cell[0] == proxy and ADDRESS_MASK < cell[1] <= standards.UNLIMITED and _is_dictated(run, cell)
                 if is_raw and not self.new.ledger.keys_of(cell[1]):
                     before, after = (stage.machine.world.get(cell) for stage in (self.old, self.new))
                     self.changes.append(
@@ -187,6 +185,19 @@ def touched_by(runs: Iterable[Run]) -> tuple[list[int], list[tuple[int, int]], l
                 pairs += permutations(found[:3], 2)
                 words += [key for key in keys if key > ADDRESS_MASK and not run.stage.ledger.keys_of(key)[1:]]
     return accounts, pairs, words
+
+
+def _is_dictated(run: Run, cell: Cell) -> bool:
+    """The calldata gives this slot outright or by arithmetic, and not as a key or as an index."""
+    keys = [write.key for write in run.trace.writes if write.cell == cell and isinstance(write.key, Term)]
+    return cell[1].to_bytes(32) in run.tx.data or any(
+        key.sources & Source.DATA
+        and not key.sources & Source.HASH
+        and not any(
+            isinstance(arg, int) and arg > ADDRESS_MASK for term in walk(key) if term.op == "ADD" for arg in term.args
+        )
+        for key in keys
+    )
 
 
 def _is_address(*readings: Reading) -> bool:

@@ -31,6 +31,7 @@ _BOUNDS = {
     "answers": (0, 1),
     "answer size": (0, 32 * ANSWER_WORDS),
     "gas": (25_000, 2**24),
+    "gas spent": (0, 2**24),
 }
 _RECOVERY_ID = 27
 _MOST_ARGUMENTS = 12

@@ -115,6 +115,7 @@ class FollowUps:
             if run.parent is None:
                 self._agenda.add(Phase.PATH, run, self._mint_after, run)
                 self._agenda.add(Phase.PATH, run, self._send, sequels.in_a_ring(run))
+            self._agenda.add(Phase.PATH, run, self._send, sequels.round_after_round(run))
             if not run.tx.nested:
                 self._agenda.add(Phase.PATH, run, self._reenter, run)
 

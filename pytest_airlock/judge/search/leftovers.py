@@ -33,7 +33,7 @@ _MOST_EXACT_SOLVES = 40
 _DEEPEST_FORCING = 4
 _FORCING_BUDGET = 10
 _FORKS_RETRACED = 4
-_ARGUMENTS = Source.DATA | Source.VALUE | Source.FIXED
+_ARGUMENTS = Source.DATA | Source.SELECTOR | Source.VALUE | Source.FIXED
 _CLEANUP = frozenset({"input", "load", "fixed", "join", "lookup", "codesize", "ISZERO", "AND", "SHL", "SHR"})
 _EQUALITY = _CLEANUP | {"EQ", "SUB", "XOR"}
 _INTERVAL = _CLEANUP | {"EQ", "SUB", "ADD", "LT", "GT", "SLT", "SGT", "OR", "NOT"}
@@ -105,8 +105,9 @@ class Leftovers:
         # Arguments alone decide, so a real way in is worth more than a forced one.
         if (
             not sources & ~_ARGUMENTS
+            and sources & (Source.DATA | Source.VALUE)
             and not is_pro_rata(condition)
-            and self._solve(goal, run, branch, LIGHT_EFFORT) is IMPOSSIBLE
+            and self._solve(goal, run, branch, LIGHT_EFFORT if run.succeeded else FULL_EFFORT) is IMPOSSIBLE
         ):
             return INFEASIBLE
         return None

@@ -9,6 +9,7 @@ from pytest_airlock.chain.abi import argument_types
 from pytest_airlock.judge import standards
 from pytest_airlock.judge.code.functions import functions_of
 from pytest_airlock.judge.harm.authority import standing_of
+from pytest_airlock.judge.search.bits import loads_used
 from pytest_airlock.judge.search.calldata import (
     DAY,
     arrays_of,
@@ -31,6 +32,7 @@ from pytest_airlock.judge.stage.runs import Run, Txs
 
 _LONGEST_STREAK = 32
 _MOST_SECOND_THOUGHTS = 4
+_LONGEST_ROUND = 3
 _LOOP_GAS = 8_000_000
 _ENCODINGS = (
     "address,address,uint256,uint256,uint256,uint256",
@@ -95,6 +97,8 @@ def in_a_ring(run: Run) -> Iterator[Txs]:
 def aftermath(run: Run) -> Iterator[Txs]:
     """The same call again, and with too little allowance, and then holders spending all that they have."""
     yield (*run.txs, *[run.tx._replace(presets=())] * (len(run.txs) if run.effect.gains else 1))
+    if run.effect.moves_tokens and run.other_changes:  # in case it is the calldata that was marked as used
+        yield (*run.txs, run.tx._replace(presets=(), data=run.tx.data + bytes(1)))
     yield from _second_thoughts(run)
 
     cast, ledger = run.stage.cast, run.stage.ledger
@@ -147,6 +151,23 @@ def day_after_day(run: Run) -> Iterator[Txs]:
     now = run.trace.clock.timestamp
     days = (run.tx._replace(presets=()).giving("timestamp", None, now + day * DAY) for day in range(1, _LONGEST_STREAK))
     yield (*run.txs, *days)
+
+
+def round_after_round(run: Run) -> Iterator[Txs]:
+    """Where several calls together move a counter that the last one tests."""
+    if (
+        run.parent
+        and len(run.txs) <= _LONGEST_ROUND
+        and not any(one.effect.moves_tokens for one in (*run.earlier, run))
+    ):
+        counters = {
+            write.cell
+            for write in run.trace.writes
+            if any(term.op == "ADD" for term in walk(write.value, into_keys=False))
+        }
+        tested = {load.args[2] for one in run.trace.branches[:200] for load, _ in loads_used(one.condition)}
+        if counters & tested & run.other_changes:
+            yield (*run.txs, *[tx._replace(presets=()) for tx in run.txs] * (_LONGEST_STREAK // 2))
 
 
 def long_loops(run: Run) -> Iterator[Txs]:

@@ -22,6 +22,7 @@ _SOURCES = {
     "hash": Source.HASH,
     "foreign": Source.FOREIGN,
     "codehash": Source.FOREIGN,
+    "gas spent": Source.FOREIGN,
     "cell": Source.STORAGE,
 }
 

@@ -277,7 +277,10 @@ class Frame:
     def gas_(self, offset: int) -> Value:
         if self.program in self.run.machine.plumbing:
             return self.run.gas_limit - self.run.gas
-        return OPERATIONS["SUB"](self.run.context("gas"), self.run.gas)
+        # What was spent since the last reading is only estimated, and depends on which slots are warm.
+        is_again = self.watched and ("gas", None) in self.trace.context_read
+        spent = self.run.opaque("gas spent", offset, self.run.gas, self, offset) if is_again else self.run.gas
+        return OPERATIONS["SUB"](self.run.context("gas"), spent)
 
     origin_ = _context("ORIGIN")
     gasprice_ = _context("GASPRICE")

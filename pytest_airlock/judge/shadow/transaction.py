@@ -17,7 +17,7 @@ NESTED_POSITIONS = 8
 FALLBACK = b"fallback"
 """The `Site.entry` of every call whose selector the code does not list."""
 
-FORCED = frozenset({"hash", "foreign", "codehash", "jump"})
+FORCED = frozenset({"hash", "foreign", "codehash", "gas spent", "jump"})
 """Fields of `Tx.given` that no sender can really choose."""
 
 RELAYED = ("relayed", None)

@@ -16,6 +16,7 @@ _GUARDS = {
     "hash": "a comparison with a hash whose secret we do not know",
     "foreign": "the answer of another contract",
     "codehash": "a comparison with another account's codehash",
+    "gas spent": "a measurement of the gas that was spent",
     "jump": "a branch that the search could not take",
 }
 _CONTEXT = frozenset(
