@@ -3,7 +3,8 @@
 from itertools import islice
 
 from pytest_airlock.judge.search.agenda import Agenda, Phase
-from pytest_airlock.judge.search.calldata import assigned, pinned, word_at
+from pytest_airlock.judge.search.calldata import assigned, is_possible, pinned, word_at
+from pytest_airlock.judge.search.exact import LIGHT_EFFORT, solve_exactly
 from pytest_airlock.judge.search.funding import funded_for
 from pytest_airlock.judge.search.goals import Goal, Keep, Reach
 from pytest_airlock.judge.search.pseudo import hidden_branches
@@ -57,6 +58,14 @@ class Attempts:
     def by_forcing(self, goal: Goal, run: Run, branch: Branch) -> None:
         if not goal.is_opened_directly:
             for solution in Solver(run, forcing=True).flip(branch.condition, goal.edge.taken)[:2]:
+                self.reach_for(goal, run, assigned(self._stage, run.txs, solution))
+
+    def exactly(self, goal: Goal, run: Run) -> None:
+        """With Z3, choosing the inputs of the whole sequence at once."""
+        past = [branch for earlier in run.earlier for branch in earlier.trace.branches]
+        for branch in [one for one in run.trace.branches if one.site == goal.edge.site][:1]:
+            solution = solve_exactly(run, branch, effort=LIGHT_EFFORT, past=past)
+            if solution and all(is_possible(self._stage, run.txs, *item) for item in solution.items()):
                 self.reach_for(goal, run, assigned(self._stage, run.txs, solution))
 
     def reach_for(self, goal: Goal, guide: Run, txs: Txs, pins: Pins = frozenset()) -> bool:

@@ -22,6 +22,7 @@ from pytest_airlock.judge.stage.runs import Run, Stage, Txs
 _STEERING_BUDGET = 3
 _LONG_WAIT = 400 * DAY
 _ALWAYS_CASHED = 3
+_LONG_CALL, _FEW_CELLS = 8192, 4
 _STATES_PER_FUNCTION = 60
 _CASH_OUTS_PER_STATE = 4
 _LONGEST_STORY = LONGEST_SEQUENCE // 2
@@ -64,7 +65,7 @@ class CashingOut:
         turns = (
             frozenset(write.site for write in one.trace.writes if write.cell in one.other_changes) for one in story
         )
-        return self._agenda.is_new("mix", *dict.fromkeys(turns))
+        return self._agenda.is_new("mix", _long_call(run), *dict.fromkeys(turns))
 
     def _has_room(self, run: Run) -> bool:
         """There always is for a new mix of writes or calls, and for a first change to another's deposit."""
@@ -170,6 +171,11 @@ def _aimed_at(state: Run, release: Run, cells: set[Cell]) -> Iterator[Tx]:
                     yield tx
 
 
+def _long_call(run: Run) -> tuple[int, bool] | None:
+    """A very long batch may have been counted short. Tells them by size, and by whether one entry got all of it."""
+    return (len(run.tx.data), len(run.other_changes) < _FEW_CELLS) if len(run.tx.data) > _LONG_CALL else None
+
+
 def _parts_in(run: Run) -> Iterator[tuple[bytes, bool, bool]]:
     return ((one.selector, one.tx.caller == run.tx.caller, bool(one.other_changes)) for one in (*run.earlier, run))
 
@@ -185,4 +191,6 @@ def _cast_of(run: Run) -> object:
             else min(word, 2) + (word > 4 * cast.amount)
         )
 
-    return tuple((tx.caller, tx.data[:4], *map(part, standards.arguments(tx.data[:260]))) for tx in run.txs)
+    return _long_call(run), *(
+        (tx.caller, tx.data[:4], *map(part, standards.arguments(tx.data[:260]))) for tx in run.txs
+    )

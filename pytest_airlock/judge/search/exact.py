@@ -22,9 +22,17 @@ class _TooLarge(Exception):
 
 
 def solve_exactly(
-    run: Run, branch: Branch, *, effort: int = FULL_EFFORT, is_writable: Callable[[Cell], bool] = lambda cell: False
+    run: Run,
+    branch: Branch,
+    *,
+    effort: int = FULL_EFFORT,
+    is_writable: Callable[[Cell], bool] = lambda cell: False,
+    past: Sequence[Branch] = (),
 ) -> Assignment | None:
-    """Inputs that follow this run up to the branch and then turn it. IMPOSSIBLE if there are none; None if unknown."""
+    """Inputs that follow this run up to the branch and then turn it. IMPOSSIBLE if there are none; None if unknown.
+
+    `past` are branches of earlier transactions that must stay as they are too.
+    """
     import z3
 
     branches = run.trace.branches
@@ -33,7 +41,7 @@ def solve_exactly(
     solver = z3.Tactic("qfbv", ctx=translation.context).solver()
     solver.set("rlimit", effort)
     try:
-        for _, taken, condition in (*_related(earlier, branch), branch._replace(taken=not branch.taken)):
+        for _, taken, condition in (*_related([*past, *earlier], branch), branch._replace(taken=not branch.taken)):
             solver.add((translation.of(condition) != 0) == taken)
     except _TooLarge:
         return None

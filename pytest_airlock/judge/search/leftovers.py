@@ -11,7 +11,7 @@ from pytest_airlock.judge.search.explorer import Explorer
 from pytest_airlock.judge.search.goals import ANYONE, Goal
 from pytest_airlock.judge.search.inversion import Inversion
 from pytest_airlock.judge.search.opaque_slots import may_be_written_in_secret
-from pytest_airlock.judge.search.pseudo import checks_a_product, is_pro_rata
+from pytest_airlock.judge.search.pseudo import checks_a_product, is_one_way, is_pro_rata
 from pytest_airlock.judge.search.pursuit import Aim, Pursuit, is_fatal
 from pytest_airlock.judge.search.solver import Solver
 from pytest_airlock.judge.search.writers import may_meet, preceded
@@ -192,6 +192,8 @@ class Leftovers:
         from pytest_airlock.judge.search.integers import is_infeasible
 
         self._examined.add(goal)
+        if is_one_way(branch.condition):
+            return UNRESOLVED
         if all(is_infeasible(*witness) for witness in goal.witnesses):
             return INFEASIBLE
         if all(self._solve(goal, *witness, FULL_EFFORT) is IMPOSSIBLE for witness in goal.witnesses):

@@ -77,9 +77,10 @@ class Loops:
             self._keep(longer, [])
 
     def _lengthen(self, run: Run, aim: Aim | None) -> None:
-        """If that is more than the caller can afford, with smaller amounts."""
+        """With new elements and with copies of the first. If the caller cannot afford that, with smaller amounts."""
         words, usual = standards.arguments(run.tx.data), self._stage.cast.amount
         smaller = {word: word // _LONG_ARRAY for word in words if usual <= word < 2 * usual}
-        txs, _ = Variations(run).longer(_LONG_ARRAY)
-        if not Pursuit(self._stage, None, 1, aim).follow(txs) and smaller:
-            self._stage.run((*txs[:-1], *substituted(txs[-1:], smaller)))
+        for longer in (Variations(run).longer(_LONG_ARRAY)[0][-1], copied(self._stage, run.tx, _LONG_ARRAY)):
+            tx = longer.giving("patient", None, 1)
+            if not Pursuit(self._stage, None, 1, aim).follow((*run.txs[:-1], tx)) and smaller:
+                self._stage.run((*run.txs[:-1], *substituted([tx], smaller)))

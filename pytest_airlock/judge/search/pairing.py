@@ -24,6 +24,7 @@ from pytest_airlock.judge.stage.runs import Run, Stage, Txs
 
 _LOADS_PER_CONDITION = 6
 _STEERING_BUDGET = 6
+_SPELLED_EXACTLY = 7
 _TRIES_PER_KIND = 3
 _TRIES_FOR_KNOWN_CODE = 5
 _TRIES_PER_INSTRUCTION = 20
@@ -233,6 +234,8 @@ class Pairing:
             for txs in spelled_out(run, cell):
                 if self._is_shut(goal):
                     self._attempts.reach_for(goal, run, txs)
+                if self._is_shut(goal) and len(txs) == len(run.txs) + _SPELLED_EXACTLY:
+                    self._attempts.exactly(goal, self._stage.run(txs))
 
     def _is_shut(self, goal: Goal) -> bool:
         return not goal.is_opened and not self._attempts.is_done(goal)

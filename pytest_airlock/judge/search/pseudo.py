@@ -116,10 +116,11 @@ def is_pro_rata(condition: Value) -> bool:
 
 
 def is_one_way(condition: Value) -> bool:
-    """Arguments, multiplied by each other modulo something, are held to a large constant. It is as good as a hash."""
+    """Inputs, multiplied by each other modulo something, are held to a large constant. It is as good as a hash."""
     terms = list(walk(condition))
     is_product = any(
-        term.op == "MULMOD" and all(sources_of(arg) & Source.DATA for arg in term.args[:2]) for term in terms
+        term.op == "MULMOD" and all(sources_of(arg) & (Source.DATA | Source.ACTOR) for arg in term.args[:2])
+        for term in terms
     )
     targets = (arg for term in terms if term.op in ("EQ", "XOR", "SUB") for arg in term.args if isinstance(arg, int))
     return is_product and any(2**64 < target < FULL for target in targets)
