@@ -24,9 +24,8 @@ def prepare(cases: Iterable[Case]) -> None:
 
 @contextmanager
 def staged(case: Case, *, seed: int = 0, against_itself: bool = False) -> Iterator[tuple[Scene, Upgrade]]:
-    """With `against_itself`, the proxy starts on the case's new code, and the candidate is a second copy of it."""
-    old_code = case.new if against_itself else case.old
-    old, new = artifacts(old_code), artifacts(case.new)
+    """With `against_itself`, the upgrade has been made, and the candidate is a second copy of its code."""
+    old, new = artifacts(case.old), artifacts(case.new)
     with Anvil(chain_id=CHAIN_ID) as chain:
         chain.rpc.call("evm_setTime", START_TIME)
         chain.rpc.call("anvil_setBlockTimestampInterval", 12)
@@ -35,20 +34,22 @@ def staged(case: Case, *, seed: int = 0, against_itself: bool = False) -> Iterat
         arguments = case.constructor(s) if case.constructor else ()
         s.old = s.deploy(old["Token"], *(arguments if constructor_types(old["Token"]) else ()))
         _deploy_proxy(s, _initializer(s, old["Token"]))
-        if against_itself and case.call:
-            s.send(s.upgrader, case.call(s))
         _distribute(s)
-        for history in (old_code.history, case.history):
+        for history in (case.old.history, case.history):
             if history:
                 history(s)
 
         s.candidate = s.deploy(new["Token"], *arguments)
+        data = case.call(s) if case.call else b""
+        if against_itself:
+            s.upgrade(s.candidate, data)
+            s.candidate, data = s.deploy(new["Token"], *arguments), b""
         chain.rpc.call("anvil_removeBlockTimestampInterval")
         names = [signature_of(e) for e in (*old["Token"].abi, *new["Token"].abi) if e["type"] == "function"]
         upgrade = Upgrade(
             s.token,
             s.candidate,
-            case.call(s) if case.call and not against_itself else b"",
+            data,
             # The block's hash would do, but anvil's genesis block differs from run to run.
             seed=keccak(f"{case.id}/{seed}".encode()),
             signatures={selector(name): name for name in names},

@@ -1,6 +1,6 @@
 """What the old implementation lets the same people do, which is what a role's deeds are held to."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 
@@ -11,6 +11,7 @@ from pytest_airlock.judge.harm.authority import OUTSIDE_APPROVAL, Warrant, stand
 from pytest_airlock.judge.harm.claims import claims_of
 from pytest_airlock.judge.harm.control import runs_chosen_code
 from pytest_airlock.judge.harm.kinds import Claim, Power
+from pytest_airlock.judge.search.agenda import Phase
 from pytest_airlock.judge.search.calldata import substituted, words_of
 from pytest_airlock.judge.search.explorer import Explorer
 from pytest_airlock.judge.search.funding import set_view
@@ -99,7 +100,9 @@ class OldCode:
         paying = (run for run in runs if proxy in run.effect.losses or created(run.effect) or payments(run))
         return list({run.selector: run for run in paying}.values())
 
-    def ways_to_upgrade(self) -> Iterator[Run]:
+    def ways_to_upgrade(self, last_steps: Iterable[Tx]) -> Iterator[Run]:
+        for tx in last_steps:
+            self._explorer.agenda.add(Phase.SEED, None, self.stage.run, (tx,))
         return (recipe for _, recipe in self._known_ways(Power.UPGRADE))
 
     def steer(self, txs: Txs, pins: frozenset[Input] = frozenset(), *, may_add: bool = True) -> Run | None:

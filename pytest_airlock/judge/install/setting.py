@@ -13,6 +13,7 @@ from pytest_airlock.judge.discovery.routes import NoRoute, find_route
 from pytest_airlock.judge.harm.old_code import OldCode
 from pytest_airlock.judge.install.preparation import prepare
 from pytest_airlock.judge.install.survey import Survey, enlist, is_token, survey
+from pytest_airlock.judge.install.upgradeability import UpgradePath
 from pytest_airlock.judge.search.calldata import emptied, substituted
 from pytest_airlock.judge.shadow.machine import Machine
 from pytest_airlock.judge.shadow.transaction import Clock, Tx
@@ -121,16 +122,17 @@ def _route(chain: LocalChain, upgrade: Upgrade, proxy: Proxy, census: Census, ol
     try:
         route = find_route(chain, proxy, census, upgrade.candidate, upgrade.data, upgrader=upgrade.upgrader)
     except NoRoute:
-        if found := _route_by_search(upgrade, old):
+        if found := _route_by_search(upgrade, proxy, old):
             return found, "a sequence of calls that the search found"
         raise
     return tuple(Tx(int(call.sender, 16), int(call.to, 16), call.data) for call in route.calls), route.description
 
 
-def _route_by_search(upgrade: Upgrade, old: OldCode) -> Txs | None:
+def _route_by_search(upgrade: Upgrade, proxy: Proxy, old: OldCode) -> Txs | None:
     """For an upgrade path that takes more than one call, such as one that has to be announced first."""
     cast, candidate = old.stage.cast, int(upgrade.candidate, 16)
-    for recipe in old.ways_to_upgrade():
+    trials = [tx for role in cast.roles for tx in UpgradePath(proxy, role, old.stage).trials if tx.to == cast.proxy]
+    for recipe in old.ways_to_upgrade(trials):
         is_asked_for = upgrade.upgrader is None or int(upgrade.upgrader, 16) == recipe.txs[0].caller
         if (
             is_asked_for

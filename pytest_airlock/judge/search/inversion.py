@@ -148,7 +148,8 @@ class Inversion:
             address = concrete(args[0]) & ADDRESS_MASK
             # Code can yet be deployed at an address that the contract names, unless that is somebody's account.
             is_somebody = not address or address in self._cast.roles or address in self._cast.real_holders
-            if wanted and not (term.value or is_somebody or term.sources & Source.DATA or term.sources & Source.ACTOR):
+            is_somebody |= address in self._cast.invented
+            if wanted and not (term.value or is_somebody or term.sources & (Source.DATA | Source.SIGNER)):
                 yield {Input(args[1], "code", address): PUPPET_CODE}
         elif op in COMPARISONS or op == "ISZERO":
             if wanted <= 1:
