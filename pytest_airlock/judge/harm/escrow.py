@@ -58,15 +58,19 @@ class Escrow:
         )
 
     def _touches(self, deposit: Deposit) -> bool:
+        """It changes an entry that the deposit made, or one of the depositor's own. A common total is neither."""
         written = {cell for one in (deposit.run, *deposit.heirs) if one != self._run for cell in one.other_changes}
-        return not all(map(self._run.stage.machine.world.get, written & self._run.other_changes))
+        stage, depositor = self._run.stage, deposit.run.tx.caller
+        shared = written & self._run.other_changes
+        return any(not stage.machine.world.get(cell) or depositor in stage.ledger.keys_of(cell[1]) for cell in shared)
 
     def was_reassigned(self) -> bool:
         """This call relies on one in which a role moved a depositor's claim."""
-        positions = {deposit.run.position for deposit in self.deposits}
+        positions, standing = {deposit.run.position for deposit in self.deposits}, standing_of(self._run)
         return any(
-            standing_of(warrant.run).authority and any(key.position in positions for key in warrant.inputs)
-            for warrant in standing_of(self._run).warrants
+            standing.is_role(standing_of(warrant.run).authority)
+            and any(key.position in positions for key in warrant.inputs)
+            for warrant in standing.warrants
             if warrant.run.position not in positions and not escrow_of(warrant.run).drawn_from
         )
 
